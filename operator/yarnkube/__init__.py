@@ -1,0 +1,1 @@
+"""Hadoop YARN's scheduler as a Kubernetes operator."""

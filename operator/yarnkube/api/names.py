@@ -1,0 +1,23 @@
+"""The public names: the API group, and the labels and annotations that yarnkube reads or writes."""
+
+SCHEDULER = "yarnkube"
+GROUP = "yarnkube.dev"
+VERSION = "v1alpha1"
+API_VERSION = f"{GROUP}/{VERSION}"
+
+# On nodes.
+NODE_LABEL = f"{GROUP}/node-label"
+RACK = f"{GROUP}/rack"
+HOST_ALIASES = f"{GROUP}/host-aliases"
+CPU_PERCENTAGE_LIMIT = f"{GROUP}/cpu-percentage-limit"
+
+# Labels on an application's pods.
+APPLICATION = f"{GROUP}/application"
+TASK = f"{GROUP}/task"
+INDEX = f"{GROUP}/index"
+
+# Annotations that yarnkube alone writes.
+USER = f"{GROUP}/user"
+GROUPS = f"{GROUP}/groups"
+CHARGED_TO = f"{GROUP}/charged-to"
+LOCALITY = f"{GROUP}/locality"

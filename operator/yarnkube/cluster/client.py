@@ -1,0 +1,158 @@
+"""Raw JSON requests to the API server.
+
+The `kubernetes` package finds the credentials and keeps them fresh. Its typed calls cost three times the CPU of
+a plain request, which is more than a container's whole budget, so the requests themselves are aiohttp's.
+"""
+
+import os
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from http import HTTPStatus
+from typing import Any, Self
+
+import aiohttp
+import orjson
+from kubernetes.aio import config
+from kubernetes.aio.client.configuration import Configuration
+from kubernetes.aio.client.rest import RESTClientObject
+
+Json = dict[str, Any]
+
+JSON = "application/json"
+MERGE_PATCH = "application/merge-patch+json"
+STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+
+NO_ANSWER = 0
+PAGE_SIZE = 500
+REQUEST_SECONDS = 30
+WATCH_SECONDS = 60
+LARGEST_EVENT = 8 * 2**20
+
+
+class ApiError(Exception):
+    """A failed request. With the status NO_ANSWER, or a server's error, it may still have taken effect."""
+
+    def __init__(self, status: int, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.status = status
+        self.retry_after = retry_after
+
+    @property
+    def is_transient(self) -> bool:
+        return self.status in (NO_ANSWER, HTTPStatus.UNAUTHORIZED, HTTPStatus.TOO_MANY_REQUESTS) or self.status >= 500
+
+
+class Client:
+    """Paths are the API's own, such as `/api/v1/nodes`; keyword arguments become the query."""
+
+    def __init__(self, configuration: Configuration, session: aiohttp.ClientSession) -> None:
+        self._configuration = configuration
+        self._session = session
+
+    @classmethod
+    @asynccontextmanager
+    async def connect(cls, kubeconfig: str | None = None) -> AsyncIterator[Self]:
+        """Use the given kubeconfig, else the environment's, else the pod's service account."""
+        configuration = Configuration()
+        kubeconfig = kubeconfig or os.environ.get("KUBECONFIG")
+        if not kubeconfig and "KUBERNETES_SERVICE_HOST" in os.environ:
+            config.load_incluster_config(configuration)  # type: ignore[no-untyped-call]
+        else:
+            await config.load_kube_config(kubeconfig, client_configuration=configuration)  # type: ignore[no-untyped-call]
+        connector = aiohttp.TCPConnector(ssl=RESTClientObject(configuration).ssl_context, limit=0)
+        async with aiohttp.ClientSession(connector=connector, read_bufsize=LARGEST_EVENT // 2) as session:
+            yield cls(configuration, session)
+
+    async def get(self, path: str, accept: str = JSON, **query: str) -> Json:
+        return await self._json("GET", path, None, {"Accept": accept}, query)
+
+    async def create(self, path: str, body: Json, **query: str) -> Json:
+        return await self._json("POST", path, body, {"Content-Type": JSON}, query)
+
+    async def replace(self, path: str, body: Json) -> Json:
+        return await self._json("PUT", path, body, {"Content-Type": JSON}, {})
+
+    async def patch(self, path: str, body: Json, kind: str = MERGE_PATCH, **query: str) -> Json:
+        return await self._json("PATCH", path, body, {"Content-Type": kind}, query)
+
+    async def delete(self, path: str, uid: str | None = None) -> None:
+        """With a `uid`, a later object of the same name is left alone."""
+        await self.send("DELETE", path, {"preconditions": {"uid": uid}} if uid else {})
+
+    async def send(self, method: str, path: str, body: Json, **query: str) -> None:
+        """Write without decoding the reply, which is asked for as protobuf because that costs the server less."""
+        headers = {"Content-Type": JSON, "Accept": f"application/vnd.kubernetes.protobuf,{JSON}"}
+        await self._request(method, path, body, headers, query)
+
+    async def pages(self, path: str, accept: str = JSON, **query: str) -> AsyncIterator[Json]:
+        """One consistent list, a page at a time."""
+        query = {**query, "limit": str(PAGE_SIZE)}
+        while True:
+            page = await self.get(path, accept, **query)
+            page["items"] = page.get("items") or []
+            yield page
+            if not (token := page["metadata"].get("continue")):
+                return
+            query["continue"] = token
+
+    async def watch(self, path: str, since: str, **query: str) -> AsyncIterator[Json]:
+        """Events after the version `since`, until the server ends the watch. One that falls silent times out."""
+        query |= {
+            "watch": "true",
+            "allowWatchBookmarks": "true",
+            "resourceVersion": since,
+            "timeoutSeconds": str(WATCH_SECONDS),
+        }
+        async with self._open("GET", path, None, {}, query, WATCH_SECONDS + 10) as response:
+            async for line in response.content:
+                event = orjson.loads(line)
+                if event["type"] == "ERROR":
+                    raise ApiError(event["object"]["code"], event["object"]["message"])
+                yield event
+
+    async def _json(
+        self, method: str, path: str, body: Json | None, headers: dict[str, str], query: Mapping[str, str]
+    ) -> Json:
+        reply: Json = orjson.loads(await self._request(method, path, body, headers, query))
+        return reply
+
+    async def _request(
+        self, method: str, path: str, body: Json | None, headers: dict[str, str], query: Mapping[str, str]
+    ) -> bytes:
+        async with self._open(method, path, body, headers, query, REQUEST_SECONDS) as response:
+            return await response.read()
+
+    @asynccontextmanager
+    async def _open(
+        self,
+        method: str,
+        path: str,
+        body: Json | None,
+        headers: dict[str, str],
+        query: Mapping[str, str],
+        seconds: float,
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        if token := await self._configuration.get_api_key_with_prefix("BearerToken"):
+            headers["Authorization"] = token
+        headers["Accept-Encoding"] = "identity"
+        try:
+            async with self._session.request(
+                method,
+                self._configuration.host + path,
+                params=query,
+                data=None if body is None else orjson.dumps(body),
+                headers=headers,
+                server_hostname=self._configuration.tls_server_name,
+                timeout=aiohttp.ClientTimeout(total=seconds),
+            ) as response:
+                if not response.ok:
+                    raise await _error(response)
+                yield response
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise ApiError(NO_ANSWER, f"no answer from the API server: {error!r}") from error
+
+
+async def _error(response: aiohttp.ClientResponse) -> ApiError:
+    message = (await response.json())["message"] if response.content_type == JSON else response.reason
+    return ApiError(response.status, message or "", float(response.headers.get("Retry-After", 0)))

@@ -1,0 +1,67 @@
+"""Following one kind of object: list, then watch from the list's version, and list again when that is too old."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from http import HTTPStatus
+
+from yarnkube.cluster.client import ApiError, Client, Json
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 1
+
+
+class Watch:
+    """Reports each object to `changed`, and its UID to `removed`, also when it went while the watch was down."""
+
+    def __init__(
+        self, client: Client, path: str, changed: Callable[[Json], None], removed: Callable[[str], None], **query: str
+    ) -> None:
+        self._client = client
+        self._path = path
+        self._query = query
+        self._changed = changed
+        self._removed = removed
+        self._known: set[str] = set()
+        self.listed = asyncio.Event()
+
+    async def run(self) -> None:
+        version = None
+        while True:
+            try:
+                version = version or await self._list()
+                async for event in self._client.watch(self._path, version, **self._query):
+                    version = event["object"]["metadata"]["resourceVersion"]
+                    if event["type"] == "DELETED":
+                        # The last state can hold news, such as how a pod ended.
+                        self._change(event["object"])
+                        self._remove(event["object"]["metadata"]["uid"])
+                    elif event["type"] != "BOOKMARK":
+                        self._change(event["object"])
+            except ApiError as error:
+                # The second is "Too large resource version", from a server whose store was restored.
+                if error.status in (HTTPStatus.GONE, HTTPStatus.GATEWAY_TIMEOUT):
+                    version = None
+                else:
+                    log.warning("Watching %s failed, and will be tried again: %s", self._path, error)
+                await asyncio.sleep(error.retry_after or RETRY_SECONDS)
+
+    async def _list(self) -> str:
+        unseen = set(self._known)
+        async for page in self._client.pages(self._path, **self._query):
+            for item in page["items"]:
+                unseen.discard(item["metadata"]["uid"])
+                self._change(item)
+        for uid in unseen:
+            self._remove(uid)
+        self.listed.set()
+        return str(page["metadata"]["resourceVersion"])
+
+    def _change(self, item: Json) -> None:
+        self._known.add(item["metadata"]["uid"])
+        self._changed(item)
+
+    def _remove(self, uid: str) -> None:
+        self._known.discard(uid)
+        self._removed(uid)

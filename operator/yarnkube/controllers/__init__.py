@@ -1,0 +1,1 @@
+"""The operator: reconciles the three resources, reports their status and serves admission."""
