@@ -3,11 +3,15 @@ BIN := .venv/bin
 
 .PHONY: install demo test lint format generate
 
-install: .venv/installed
+install: .venv/installed .tools/kubernetes/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.tools/kubernetes/installed: hack/lab/tools.py | .venv/installed
+	PYTHONPATH=hack $(BIN)/python -m lab.tools
 	touch $@
 
 test: install lint
