@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint format generate
+.PHONY: install demo test lint format generate record-hadoop
 
 install: .venv/installed .tools/kubernetes/installed
 
@@ -26,3 +26,7 @@ lint: .venv/installed
 format: .venv/installed
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
+
+# Needs Java 17 and Maven; `make test` needs neither.
+record-hadoop: .venv/installed
+	$(BIN)/python -m tests.hadoop.record
