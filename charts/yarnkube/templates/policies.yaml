@@ -1,0 +1,60 @@
+{{- $name := include "yarnkube.fullname" . -}}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $name }}-applications
+  labels: {{- include "yarnkube.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [yarnkube.dev], apiVersions: ["*"], resources: [yarnapplications], operations: [UPDATE]}
+  validations:
+    {{- range list "yarnkube.dev/user" "yarnkube.dev/groups" }}
+    - expression: object.metadata.?annotations[?'{{ . }}'] == oldObject.metadata.?annotations[?'{{ . }}']
+      message: "the annotation {{ . }} records who submitted the application, and cannot be edited"
+      reason: Forbidden
+    {{- end }}
+---
+{{- $stamps := list "yarnkube.dev/user" "yarnkube.dev/groups" "yarnkube.dev/charged-to" }}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $name }}-pods
+  labels: {{- include "yarnkube.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}
+  matchConditions:
+    # One expression that cannot fail is all that the operator's pods, and pods of other schedulers, pay for.
+    - name: names-yarnkube-and-is-not-the-operator
+      expression: >-
+        request.userInfo.username != '{{ include "yarnkube.operatorUser" . }}' && (
+          object.spec.?schedulerName.orValue('') == 'yarnkube' ||
+          {{ toJson $stamps }}.exists(key, object.metadata.?annotations[?key].hasValue()))
+  validations:
+    {{- range $stamps }}
+    - expression: >-
+        object.metadata.?annotations[?'{{ . }}'] ==
+        (oldObject == null ? optional.none() : oldObject.metadata.?annotations[?'{{ . }}'])
+      message: "only yarnkube sets, edits or removes a pod's annotation {{ . }}"
+      reason: Forbidden
+    {{- end }}
+    - expression: >-
+        request.operation != 'CREATE' || object.spec.?schedulerName.orValue('') != 'yarnkube' ||
+        object.spec.?nodeName.orValue('') == ''
+      message: "a pod with schedulerName yarnkube cannot set spec.nodeName, which would bypass its queue: remove it"
+      reason: Forbidden
+{{- range list "applications" "pods" }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ $name }}-{{ . }}
+  labels: {{- include "yarnkube.labels" $ | nindent 4 }}
+spec:
+  policyName: {{ $name }}-{{ . }}
+  validationActions: [Deny]
+{{- end }}
