@@ -7,6 +7,7 @@ a handle on that directory.
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import time
 from abc import ABC, abstractmethod
@@ -118,3 +119,9 @@ def wait_for(what: str, probe: Callable[[], T | None], seconds: float = 120) -> 
             raise LabError(f"gave up waiting for {what} after {seconds:g} s")
         time.sleep(0.1)
     return result
+
+
+def unwind_on_sigterm() -> None:
+    """Treat SIGTERM and a closed terminal like Ctrl-C, so that a cluster is taken down on the way out."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)

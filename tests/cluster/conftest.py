@@ -1,0 +1,63 @@
+"""One simulated cluster serves the whole run. Each test starts with no nodes, queues, labels or settings."""
+
+import itertools
+import signal
+
+import pytest
+import yaml
+
+from lab.kubectl import Kubectl
+from lab.provider import NAMESPACE, RELEASE, Options
+from lab.simulated.provider import SimulatedCluster
+
+EXPECTED_EXITS = {0, 128 + signal.SIGKILL}
+
+namespace_numbers = itertools.count(1)
+
+
+@pytest.fixture(scope="session")
+def session_cluster(tmp_path_factory):
+    cluster = SimulatedCluster(tmp_path_factory.mktemp("cluster"), with_operator=False)
+    cluster.up(Options())
+    yield cluster
+    cluster.down()
+
+
+@pytest.fixture
+def cluster(session_cluster, request):
+    """The cluster, with the operator ready, or stopped for a test that is marked `without_operator`."""
+    cluster, operator = session_cluster, session_cluster.operator
+    operator.log.write_text("")
+    if request.node.get_closest_marker("without_operator"):
+        operator.stop()
+    else:
+        cluster.start_operator()
+    earlier_exits = len(operator.exits)
+    yield cluster
+    print(f"The operator's log ends:\n{operator.log_tail(60)}")
+    cluster.control_plane.start_api_server()
+    if operator.is_running:
+        operator.send(signal.SIGCONT)
+    cluster.empty()
+    assert set(operator.exits[earlier_exits:]) <= EXPECTED_EXITS, "the operator crashed"
+
+
+@pytest.fixture
+def kubectl(cluster):
+    """The administrator's kubectl, in a new namespace where every user has Kubernetes' role `edit`."""
+    kubectl = Kubectl(cluster, f"test-{next(namespace_numbers)}")
+    cluster.add_namespace(kubectl.namespace)
+    kubectl("create", "rolebinding", "everybody", "--clusterrole=edit", "--group=system:authenticated")
+    return kubectl
+
+
+@pytest.fixture
+def configure(cluster):
+    """Replaces the settings with these Helm values of `scheduler`. The operator sees them a moment later."""
+
+    def configure(**settings):
+        data = {"settings.yaml": yaml.safe_dump(settings)}
+        cluster.kubectl.within(NAMESPACE).patch("configmap", f"{RELEASE}-settings", {"data": data})
+
+    yield configure
+    configure()
