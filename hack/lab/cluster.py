@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
+from lab.kind.provider import KindCluster
 from lab.paths import ROOT
 from lab.provider import PROVIDER_FILE, Cluster, LabError, Options, unwind_on_sigterm
 from lab.simulated.provider import SimulatedCluster
 
-PROVIDERS: dict[str, type[Cluster]] = {kind.provider: kind for kind in (SimulatedCluster,)}
+PROVIDERS: dict[str, type[Cluster]] = {kind.provider: kind for kind in (SimulatedCluster, KindCluster)}
 
 
 def directory() -> Path:
@@ -61,6 +62,14 @@ def run(command: tuple[str, ...]) -> None:
 def kill_operator() -> None:
     """Send SIGKILL to the leading operator, which comes back."""
     running().kill_operator()
+
+
+@main.command()
+def reload() -> None:
+    """On kind, rebuild the image and upgrade the chart from the working tree."""
+    if not isinstance(cluster := running(), KindCluster):
+        raise LabError("a simulated cluster runs the working tree's code as it is: `kill-operator` restarts it")
+    cluster.reload()
 
 
 @main.command()
