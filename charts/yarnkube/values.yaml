@@ -33,5 +33,19 @@ webhook:
   # For an operator that runs outside the cluster, as https://HOST:PORT. Start it with `--webhook-host HOST`.
   url: ""
 
+# Lets containers share a limited node's CPU. Without it they are each held to their strict share.
 agent:
   enabled: true
+  # On the node. containerd 2 serves it by default; containerd 1.7 needs NRI turned on.
+  nriSocket: /run/nri/nri.sock
+  # Only limited nodes report. After three missed reports the operator takes the agent for gone.
+  reportSeconds: 10
+  resources:
+    requests: {cpu: 20m, memory: 96Mi}
+  priorityClassName: system-node-critical
+  nodeSelector: {kubernetes.io/os: linux}
+  # Add the taints that YARN's containers tolerate.
+  tolerations: []
+  affinity: {}
+  podLabels: {}
+  podAnnotations: {}

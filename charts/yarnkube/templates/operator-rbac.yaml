@@ -38,6 +38,10 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get, list, watch, patch]
+  # The condition that says whether a node's CPU limit is enforced.
+  - apiGroups: [""]
+    resources: [nodes/status]
+    verbs: [patch]
   # The ones that a task names in `splitsFrom`.
   - apiGroups: [""]
     resources: [configmaps]
@@ -83,9 +87,10 @@ rules:
     resources: [leases]
     resourceNames: [{{ $name }}]
     verbs: [get, update]
+  # To create its own, and to read the agents' reports.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [create]
+    verbs: [create, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

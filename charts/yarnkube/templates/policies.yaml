@@ -16,7 +16,7 @@ spec:
       reason: Forbidden
     {{- end }}
 ---
-{{- $stamps := list "yarnkube.dev/user" "yarnkube.dev/groups" "yarnkube.dev/charged-to" }}
+{{- $stamps := list "yarnkube.dev/user" "yarnkube.dev/groups" "yarnkube.dev/charged-to" "yarnkube.dev/cpu-as-written" }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

@@ -21,3 +21,9 @@ USER = f"{GROUP}/user"
 GROUPS = f"{GROUP}/groups"
 CHARGED_TO = f"{GROUP}/charged-to"
 LOCALITY = f"{GROUP}/locality"
+
+# The CPU limit's own records: on a pod, on a node, and on an agent's Lease. The node's condition says if it holds.
+CPU_AS_WRITTEN = f"{GROUP}/cpu-as-written"
+CPU_ALLOTMENT = f"{GROUP}/cpu-allotment"
+CPU_REPORT = f"{GROUP}/cpu-report"
+CPU_CONDITION = "YarnCPULimitEnforced"
