@@ -12,6 +12,7 @@ from enum import IntEnum
 from pathlib import Path
 
 from yarnkube.agent import ttrpc
+from yarnkube.agent.cgroups import PERIOD
 from yarnkube.agent.messages import Message, make
 from yarnkube.agent.shares import ContainerName
 from yarnkube.agent.slice import Slice
@@ -87,21 +88,17 @@ class Plugin:
             return make("Creation")
         linux = call.container.linux
         adjustment: dict[str, object] = {"cgroups_path": self._slice.place(linux.cgroups_path)}
-        if self._must_drop_quota(linux.resources):
+        if not self._slice.cgroups.unified and linux.resources.cpu.quota.value > 0:
+            # On cgroup v1 a quota above the slice's fails the container, and the slice's may fall before it starts.
+            # So the runtime sets none, and the agent does, at the start.
             adjustment["resources"] = NO_QUOTA
         return make("Creation", adjust={"linux": adjustment})
 
     async def _update(self, call: Message) -> Message:
-        if self._slice.holds(call.container.linux.cgroups_path) and self._must_drop_quota(call.resources):
+        quota = call.resources.cpu.quota.value * 1000 // PERIOD
+        if self._slice.holds(call.container.linux.cgroups_path) and self._slice.refuses(quota):
             return make("Updates", updates=[{"container_id": call.container.id, "linux": {"resources": NO_QUOTA}}])
         return make("Updates")
-
-    def _must_drop_quota(self, resources: Message) -> bool:
-        """On cgroup v1 a quota above the slice's fails the container, and the slice's may fall at any moment.
-
-        So the runtime sets none, and the agent, which alone changes the slice, sets it straight afterwards.
-        """
-        return not self._slice.cgroups.unified and resources.cpu.quota.value > 0
 
     async def _start(self, call: Message) -> Message:
         """The container's cgroup exists by now, and its command waits for this answer."""

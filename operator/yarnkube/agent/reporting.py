@@ -36,7 +36,7 @@ class Reporter:
         self._due = 0.0
 
     async def send(self, report: CpuReport | None) -> None:
-        """What the operator acts on is sent at once, and figures at the next renewal. None withdraws the Lease."""
+        """A change of state is sent at once, and counts at the next renewal. None withdraws the Lease."""
         try:
             if report is None and self._sent:
                 await self._withdraw()
@@ -77,4 +77,4 @@ class Reporter:
 
 
 def _news(report: CpuReport | None) -> object:
-    return report and (report.problem, report.lifted)
+    return report and (report.problem, report.lifted, report.quota_millicores)

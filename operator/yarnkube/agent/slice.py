@@ -58,6 +58,11 @@ class Slice:
     def holds(self, cgroups_path: str) -> bool:
         return self.place(cgroups_path) == cgroups_path
 
+    def refuses(self, quota: int) -> bool:
+        """Whether the kernel would refuse this quota to a container in the slice, as cgroup v1 does above its own."""
+        ceiling = self.cgroups.quota(self.group) if self.exists() else None
+        return not self.cgroups.unified and ceiling is not None and quota > ceiling
+
     def enforce(
         self,
         allotment: Allotment | None,
