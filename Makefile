@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint format generate record-hadoop
+.PHONY: install demo test test-cgroup-v2 lint format generate record-hadoop
 
 install: .venv/installed .tools/kubernetes/installed
 
@@ -16,6 +16,10 @@ install: .venv/installed .tools/kubernetes/installed
 
 test: install lint
 	$(BIN)/pytest
+
+# The CPU limit on cgroup v2. Where kind's nodes have v1, a virtual machine joins the cluster.
+test-cgroup-v2: install
+	YARNKUBE_KIND_WORKER=cgroup-v2 $(BIN)/pytest tests/kind/test_cpu_*.py
 
 lint: .venv/installed
 	$(BIN)/ruff check
