@@ -18,6 +18,7 @@ import yaml
 from lab.kind import virtual_worker
 from lab.kind.provider import PATIENCE, KindCluster, obstacle
 from lab.provider import NAMESPACE, RELEASE, Options
+from tests.kind.busy import BusyNode
 from tests.waiting import eventually
 
 
@@ -95,3 +96,12 @@ def configure(cluster):
 
     yield configure
     configure()
+
+
+@pytest.fixture
+def node(configure, kubectl, worker):
+    """The worker, for tests of the CPU limit. The next test begins with none in force."""
+    node = BusyNode(kubectl, worker)
+    yield node
+    configure()
+    eventually(lambda: not node.condition())

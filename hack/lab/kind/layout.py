@@ -17,6 +17,8 @@ STEADY_CONTROL_PLANE = {
     "scheduler": {"extraArgs": {"leader-elect": "false"}},
     "etcd": {"local": {"extraArgs": {"unsafe-no-fsync": "true"}}},
 }
+# The tests check that this limit follows a container into the CPU slice.
+POD_PIDS_LIMIT = 1024
 
 
 def configuration(workers: int, api_port: int, web_port: int) -> Json:
@@ -37,6 +39,7 @@ def configuration(workers: int, api_port: int, web_port: int) -> Json:
         "apiVersion": "kind.x-k8s.io/v1alpha4",
         "kind": "Cluster",
         "networking": {"apiServerAddress": LOOPBACK, "apiServerPort": api_port},
+        "kubeadmConfigPatches": [json.dumps({"kind": "KubeletConfiguration", "podPidsLimit": POD_PIDS_LIMIT})],
         "nodes": [control_plane, *others],
     }
 
