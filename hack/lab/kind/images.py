@@ -25,7 +25,7 @@ REGISTRY = Sources(
 OFFLINE = Sources(
     node="localhost/offline/node:dev",
     busybox="localhost/offline/busybox:dev",
-    build_arguments=("--build-arg=BASE=localhost/offline/python:dev", f"--cache-from={YARNKUBE}"),
+    build_arguments=("--build-arg=BASE=localhost/offline/python:dev",),
 )
 
 

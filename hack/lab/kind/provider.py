@@ -105,7 +105,7 @@ class KindCluster(Cluster):
             built = pool.submit(self._build_images)
             self._create(options.nodes, ports)
             built.result()
-        _say("Loading the images on every node")
+        _say("Loading the images on the nodes")
         self._load_images()
         self._await_nodes()
         _say("Installing the chart")
@@ -137,7 +137,9 @@ class KindCluster(Cluster):
         self.run("docker", "save", f"--output={self.image_archive}", images.YARNKUBE, images.BUSYBOX)
 
     def _load_images(self) -> None:
-        self.run("kind", "load", "image-archive", str(self.image_archive))
+        workers = ",".join(layout.container(self.name, worker) for worker in self.workers)
+        self.run("kind", "load", "image-archive", f"--nodes={workers}", str(self.image_archive))
+        self.run("kind", "load", "docker-image", images.BUSYBOX)
 
     def _await_nodes(self) -> None:
         """kind returns before the workers have registered, and even if a kubelet keeps exiting."""

@@ -49,7 +49,7 @@ def joined(cluster: KindCluster) -> Iterator[None]:
         shutil.rmtree(folder)
         cluster.kubectl("delete", "node", NAME, "--ignore-not-found")
         its_pods = ("pods", "--all-namespaces", f"--field-selector=spec.nodeName={NAME}")
-        cluster.kubectl("delete", *its_pods, "--force", "--wait=false")
+        cluster.run("kubectl", "delete", *its_pods, "--force", "--wait=false")
 
 
 def run(cluster: KindCluster, script: str) -> str:
