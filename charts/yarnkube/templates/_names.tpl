@@ -37,3 +37,13 @@ allowPrivilegeEscalation: false
 capabilities: {drop: [ALL]}
 seccompProfile: {type: RuntimeDefault}
 {{- end }}
+
+{{/* Where the operator's image can be pulled and run. */}}
+{{- define "yarnkube.placement" -}}
+imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
+{{- range $key, $value := pick .Values.operator "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+{{- with $value }}
+{{ $key }}: {{ toJson . }}
+{{- end }}
+{{- end }}
+{{- end }}
