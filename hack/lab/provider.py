@@ -11,10 +11,11 @@ import signal
 import subprocess
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import ClassVar, Self, TypeVar
 
 import click
 
@@ -66,6 +67,15 @@ class Cluster(ABC):
     def down(self) -> None:
         self._stop()
         shutil.rmtree(self.directory)
+
+    @contextmanager
+    def started(self, options: Options) -> Iterator[Self]:
+        """Up for the length of a `with` block."""
+        self.up(options)
+        try:
+            yield self
+        finally:
+            self.down()
 
     @abstractmethod
     def _start(self, options: Options) -> None:

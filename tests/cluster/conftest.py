@@ -17,10 +17,8 @@ namespace_numbers = itertools.count(1)
 
 @pytest.fixture(scope="session")
 def session_cluster(tmp_path_factory):
-    cluster = SimulatedCluster(tmp_path_factory.mktemp("cluster"), with_operator=False)
-    cluster.up(Options())
-    yield cluster
-    cluster.down()
+    with SimulatedCluster(tmp_path_factory.mktemp("cluster"), with_operator=False).started(Options()) as cluster:
+        yield cluster
 
 
 @pytest.fixture

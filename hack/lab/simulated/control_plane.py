@@ -65,6 +65,7 @@ class ControlPlane:
         self.api_server = Service(directory, "kube-apiserver")
         self.controller_manager = Service(directory, "kube-controller-manager")
         self.scheduler = Service(directory, "kube-scheduler")
+        self.services = [self.scheduler, self.controller_manager, self.api_server, self.etcd]
 
     @property
     def ports(self) -> Ports:
@@ -100,10 +101,6 @@ class ControlPlane:
     def start_api_server(self) -> None:
         self.api_server.start()
         self.api_server.wait_until(lambda: answers(f"{self.api_url}/readyz", self._authority))
-
-    def stop(self) -> None:
-        for service in (self.scheduler, self.controller_manager, self.api_server, self.etcd):
-            service.stop()
 
     def write_kubeconfig(self, path: Path, token: str) -> None:
         name = "simulated"

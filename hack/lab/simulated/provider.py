@@ -36,6 +36,10 @@ class SimulatedCluster(Cluster):
     def web_url(self) -> str:
         return f"http://{LOOPBACK}:{self.control_plane.ports.web}"
 
+    @property
+    def services(self) -> list[Service]:
+        return [self.operator, self.kubelets, *self.control_plane.services]
+
     def kill_operator(self) -> None:
         self.operator.send(signal.SIGKILL)
 
@@ -120,9 +124,8 @@ class SimulatedCluster(Cluster):
             self.start_operator()
 
     def _stop(self) -> None:
-        self.operator.stop()
-        self.kubelets.stop()
-        self.control_plane.stop()
+        for service in self.services:
+            service.stop()
 
     def _define_operator(self) -> None:
         token = self.kubectl.within(NAMESPACE)("create", "token", RELEASE, "--duration=8760h")

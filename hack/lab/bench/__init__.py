@@ -1,0 +1,1 @@
+"""Benchmarks: the same work, given to several contenders in turn, each time on a new cluster."""

@@ -1,0 +1,110 @@
+"""The ways of getting a workload's pods onto nodes."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.provider import RELEASE
+from lab.simulated.provider import SimulatedCluster
+from yarnkube.api.names import API_VERSION
+from yarnkube.cluster.client import Client, Json
+
+CONCURRENT_REQUESTS = 32
+PODS_ON_A_NODE = 40  # A played node's four cores, at 100m each.
+POD_SPEC: Json = {
+    "restartPolicy": "Never",
+    "containers": [{"name": "work", "image": "busybox", "resources": {"requests": {"cpu": "100m", "memory": "128Mi"}}}],
+}
+
+
+@dataclass(frozen=True)
+class Workload:
+    applications: int
+    containers: int
+    nodes: int
+
+    @property
+    def pods(self) -> int:
+        return self.applications * self.containers
+
+    @property
+    def node_names(self) -> list[str]:
+        return [f"node-{number}" for number in range(self.nodes)]
+
+    def __str__(self) -> str:
+        return f"{self.applications} applications of {self.containers} containers on {self.nodes} nodes"
+
+
+class Contender(ABC):
+    name: str
+    path: str  # Where its manifests go, given a {namespace}.
+
+    def prepare(self, cluster: SimulatedCluster) -> None:
+        """By default the cluster is left with nothing of yarnkube's that could slow a rival down."""
+        cluster.kubectl("delete", "validatingadmissionpolicybinding", f"{RELEASE}-pods")
+
+    def credentials(self, cluster: SimulatedCluster) -> Path:
+        return cluster.kubeconfig
+
+    @abstractmethod
+    def manifests(self, workload: Workload) -> Iterable[Json]: ...
+
+    async def submit(self, client: Client, namespace: str, workload: Workload) -> None:
+        path, manifests = self.path.format(namespace=namespace), iter(self.manifests(workload))
+
+        async def send_the_rest() -> None:
+            for manifest in manifests:
+                await client.send("POST", path, manifest, fieldValidation="Ignore")
+
+        await asyncio.gather(*(send_the_rest() for _ in range(CONCURRENT_REQUESTS)))
+
+
+class Yarnkube(Contender):
+    """As it is installed: with its webhooks and policies, and beside kube-scheduler."""
+
+    name = "yarnkube"
+    path = f"/apis/{API_VERSION}/namespaces/{{namespace}}/yarnapplications"
+
+    def prepare(self, cluster: SimulatedCluster) -> None:
+        cluster.start_operator()
+
+    def manifests(self, workload: Workload) -> Iterable[Json]:
+        spec = {"tasks": [{"name": "work", "count": workload.containers, "template": {"spec": POD_SPEC}}]}
+        return (_object(API_VERSION, "YarnApplication", number, spec) for number in range(workload.applications))
+
+
+class KubeScheduler(Contender):
+    name = "Jobs, kube-scheduler"
+    path = "/apis/batch/v1/namespaces/{namespace}/jobs"
+
+    def manifests(self, workload: Workload) -> Iterable[Json]:
+        spec = {"parallelism": workload.containers, "completions": workload.containers, "template": {"spec": POD_SPEC}}
+        return (_object("batch/v1", "Job", number, spec) for number in range(workload.applications))
+
+
+class BoundPods(Contender):
+    """No scheduling at all, under the operator's identity: the most that the API server allows."""
+
+    name = "bound pods only"
+    path = "/api/v1/namespaces/{namespace}/pods"
+
+    def credentials(self, cluster: SimulatedCluster) -> Path:
+        return cluster.operator_kubeconfig
+
+    def manifests(self, workload: Workload) -> Iterable[Json]:
+        nodes = workload.node_names
+        for number in range(workload.pods):
+            yield _object("v1", "Pod", number, POD_SPEC | {"nodeName": nodes[number % len(nodes)]})
+
+
+class BoundPodsUnderPolicy(BoundPods):
+    name = "bound pods, policy on"
+
+    def prepare(self, cluster: SimulatedCluster) -> None:
+        """The chart's admission policy stays."""
+
+
+def _object(api_version: str, kind: str, number: int, spec: Json) -> Json:
+    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": f"work-{number}"}, "spec": spec}
