@@ -101,7 +101,7 @@ class KindCluster(Cluster):
             if not has_docker():
                 _say("No Docker engine answers: starting a private one, with images made from packages")
                 self._start_private_engine(pool, ports)
-            _say(f"Creating a control plane and {options.nodes} workers, while building {images.YARNKUBE}")
+            _say(f"Creating {options.nodes + 1} nodes, while building {images.YARNKUBE} from the Dockerfile")
             built = pool.submit(self._build_images)
             self._create(options.nodes, ports)
             built.result()
