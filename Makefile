@@ -14,6 +14,9 @@ install: .venv/installed .tools/kubernetes/installed
 	PYTHONPATH=hack $(BIN)/python -m lab.tools
 	touch $@
 
+demo: install
+	hack/demo
+
 test: install lint
 	$(BIN)/pytest
 
