@@ -1,0 +1,199 @@
+"""One pass: hand out the room there is, one container at a time, each to whoever deserves it most by then.
+
+Each queue's turn is a generator that yields after every grant, so that its parent can choose again.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from heapq import heapify, heappop, heappush, heapreplace
+
+from yarnkube.core import gangs, locality, ordering, user_limits
+from yarnkube.core.applications import Action, Ask, Container, Decision, Locality, Rank
+from yarnkube.core.books import Books
+from yarnkube.core.demand import Lane
+from yarnkube.core.matching import Matching
+from yarnkube.core.nodes import Node
+from yarnkube.core.pools import Pool
+from yarnkube.core.queues import Share
+from yarnkube.core.reservations import Reservations
+
+GUARDED = 8  # How many of the first asks that a pass has to skip it guards against starving.
+
+
+class Pass:
+    def __init__(self, books: Books, reservations: Reservations) -> None:
+        self._books = books
+        self._reservations = reservations
+        self._number = 0  # Each partition is served under a number of its own.
+        self._now = books.timers.now
+        self._granted = 0
+        self._matchings: dict[Pool, Matching] = {}
+        self._declined: dict[Ask, list[Pool]] = {}
+        self._skipped: list[tuple[Ask, Share | None]] = []  # Each with the share whose maximum stopped it, if any.
+
+    def run(self, limit: int) -> bool:
+        """Return whether it ran to its end, rather than to the limit on grants."""
+        books, pools = self._books, self._books.demand.pools
+        for pool in pools.in_use.values():
+            pool.count_offers(self._now)
+        self._start(self._reservations.redeem())
+        books.unsettled = False
+        finished = self._serve_partitions(limit)
+        self._reservations.drop_unwanted()
+        for pool in pools.in_use.values():
+            pool.refresh()
+        if finished:
+            self._park()
+        return finished
+
+    def _serve_partitions(self, limit: int) -> bool:
+        pools = self._books.demand.pools
+        for borrowing in (False, True):
+            for partition in self._books.topology.partitions.values():
+                root = self._books.tree.root.share(partition)
+                if not (root.wanting[borrowing] and pools.have_room(partition)):
+                    continue
+                self._books.passes += 1
+                self._number, self._skipped = self._books.passes, []
+                for pool in self._serve(root, borrowing):
+                    if self._granted >= limit:
+                        return False
+                    if not pool.refresh() and not pools.have_room(partition):
+                        break
+        return True
+
+    def _serve(self, share: Share, borrowing: bool) -> Iterator[Pool]:
+        """A parent has lanes of its own only while it drains the applications that it had as a leaf."""
+        if share.lanes[borrowing]:
+            yield from self._serve_lanes(share, borrowing)
+        if not share.wanting[borrowing]:
+            return
+        rank = ordering.among_children(share, self._books.policy, borrowing)
+        heap = [(rank(child), child.queue.order, child) for child in share.wanting[borrowing]]
+        heapify(heap)
+        turns: dict[Share, Iterator[Pool]] = {}
+        while heap:
+            _, order, child = heap[0]
+            if child not in turns:
+                turns[child] = self._serve(child, borrowing)
+            if pool := next(turns[child], None):
+                heapreplace(heap, (rank(child), order, child))
+                yield pool
+            else:
+                heappop(heap)
+
+    def _serve_lanes(self, share: Share, borrowing: bool) -> Iterator[Pool]:
+        policy = self._books.policy
+        limits_users = not borrowing and user_limits.applies(share.queue, policy)
+        user_limit = None
+        heap: list[tuple[Rank, int, Lane]] = []
+        over_limit: list[tuple[Rank, int, Lane]] = []
+        for number, lane in enumerate(share.lanes[borrowing].values()):
+            lane.cursor = 0
+            heap.append((lane.asks[0].rank, number, lane))
+        heapify(heap)
+        while heap:
+            rank, number, lane = heap[0]
+            if (ask := lane.head(self._number)) is None:
+                heappop(heap)
+            elif ask.rank != rank:
+                heapreplace(heap, (ask.rank, number, lane))
+            elif limits_users and not (user_limit := user_limit or user_limits.UserLimit(share, policy)).allows(
+                lane.user
+            ):
+                over_limit.append(heappop(heap))
+            elif (blocker := None if borrowing else share.blocker(lane.pool.size)) or not lane.pool.refresh():
+                heappop(heap)
+                self._skip(ask, lane, blocker)
+            elif self._offer(ask, lane):
+                # The user limit rises with the queue's usage.
+                user_limit = None
+                while over_limit:
+                    heappush(heap, over_limit.pop())
+                yield lane.pool
+
+    def _offer(self, ask: Ask, lane: Lane) -> bool:
+        """Grant a container from the lane's pool, which has room; or else note that the ask declined."""
+        books, pool = self._books, lane.pool
+        if ask.app.gang and not ask.is_master and gangs.missing(ask.app):
+            return self._offer_gang(ask, lane)
+        wishes = books.demand.wishes(ask)
+        choice = wishes.on_its_host(pool, self._number)
+        if not choice and wishes.on_host and pool in self._matchings:
+            choice = self._matchings[pool].make_room(wishes)
+        choice = choice or wishes.elsewhere(pool, Locality.NODE_LOCAL)
+        if not choice and (level := self._patience(ask)[0]) is not Locality.NODE_LOCAL:
+            choice = wishes.elsewhere(pool, level)
+        if not choice:
+            locality.start_waiting(ask, self._now)
+            ask.declined_in = self._number
+            self._declined.setdefault(ask, []).append(pool)
+            if not ask.relax_locality:
+                self._skip(ask, lane, None)
+            return False
+        want, node = choice
+        if self._skipped and self._held_for_another(lane, node):
+            return False
+        container = books.grant(ask, want, node)
+        ask.overtaken_since = None
+        if container.locality is Locality.NODE_LOCAL:
+            if pool not in self._matchings:
+                self._matchings[pool] = Matching(pool)
+            self._matchings[pool].add(container, wishes)
+        self._start([container])
+        return True
+
+    def _offer_gang(self, ask: Ask, lane: Lane) -> bool:
+        granted = [] if ask.app.reservations else gangs.start(ask.app, self._books)
+        self._start(granted)
+        if not granted:
+            for member in gangs.members(ask.app):
+                member.declined_in = self._number
+            self._skip(ask, lane, None)
+        return bool(granted)
+
+    def _skip(self, ask: Ask, lane: Lane, blocker: Share | None) -> None:
+        if len(self._skipped) < GUARDED and not lane.borrowing and not ask.app.reservations:
+            self._skipped.append((ask, blocker))
+
+    def _held_for_another(self, lane: Lane, node: Node) -> bool:
+        """Before room goes to later work, let an ask that has been overtaken for too long reserve it."""
+        for skipped in self._skipped:
+            ask, blocker = skipped
+            if not ask.pools or (ask.pools[0] is lane.pool and not ask.app.gang):
+                continue
+            if blocker:
+                competes = blocker in lane.share.lineage
+            else:
+                competes = node in ask.pools[0].eligible and self._books.demand.wishes(ask).wanting(node) is not None
+            if competes and self._reservations.overtaken(ask, node):
+                self._skipped.remove(skipped)
+                return True
+        return False
+
+    def _start(self, containers: list[Container]) -> None:
+        for container in containers:
+            self._granted += 1
+            self._books.decisions.append(Decision(Action.START, container))
+            self._books.changed[container.ask.app] = None
+
+    def _patience(self, ask: Ask) -> tuple[Locality, float | None]:
+        return locality.patience(ask, self._books.policy.delays, self._books.topology.size, self._now)
+
+    def _park(self) -> None:
+        """An ask that declined room which is now gone stays in its lanes: it is just waiting for its turn."""
+        books = self._books
+        for ask, pools in self._declined.items():
+            if not (ask.lanes and any(pool.roomy for pool in pools)):
+                continue
+            if len(pools) == len(ask.pools):
+                books.demand.park(ask)
+            if not ask.alarm_set and (seconds := self._patience(ask)[1]) is not None:
+                ask.alarm_set = True
+                books.timers.after(seconds, partial(_wake, books, ask))
+
+
+def _wake(books: Books, ask: Ask) -> None:
+    ask.alarm_set = False
+    books.demand.wake([ask])
+    books.unsettled = True

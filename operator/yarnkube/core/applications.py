@@ -1,0 +1,157 @@
+"""Applications, what they wait for and what they hold.
+
+An application has an Ask for each kind of container, which is YARN's scheduler key. An Ask has a Want for each
+set of preferred places, and a Want counts its waiting containers by index.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum
+from typing import TYPE_CHECKING
+
+from yarnkube.core.acl import Identity
+from yarnkube.core.nodes import Node
+from yarnkube.core.pools import Pool, Shape
+from yarnkube.core.ranges import Ranges
+from yarnkube.core.resources import Resources, Tally
+
+if TYPE_CHECKING:
+    from yarnkube.core.demand import Lane
+    from yarnkube.core.locality import Wishes
+    from yarnkube.core.queues import Queue, Share, User
+
+Rank = tuple[float, ...]
+
+
+class Locality(IntEnum):
+    NODE_LOCAL = 0
+    RACK_LOCAL = 1
+    OFF_SWITCH = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Blacklist:
+    hosts: tuple[str, ...] = ()
+    racks: tuple[str, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Application:
+    key: str
+    name: str
+    owner: Identity
+    order: int  # Lower is older.
+    queue: Queue
+    priority: int = 0
+    blacklist: Blacklist = field(default_factory=Blacklist)
+    gang: int = 0  # This many containers, the master aside, must start together. Cleared once they have.
+    asks: list[Ask] = field(default_factory=list)
+    master: Ask | None = None
+    used: Tally = field(default_factory=Tally)
+    active: bool = False  # It has passed the limits on masters and on parallel applications.
+    finished: bool = False
+    master_charge: tuple[Share, Resources] | None = None
+    reservations: dict[Reservation, None] = field(default_factory=dict)
+    rank: Rank = ()
+
+    @property
+    def user(self) -> User:
+        return self.queue.user(self.owner.user)
+
+    def containers(self) -> list[Container]:
+        return [container for ask in self.asks for container in ask.live.values()]
+
+
+@dataclass(slots=True, eq=False)
+class Want:
+    hosts: tuple[str, ...] = ()
+    racks: tuple[str, ...] = ()
+    indexes: Ranges = field(default_factory=Ranges)
+    held: int = 0  # How many of them have a reservation.
+    # The hosts and racks, resolved.
+    nodes: tuple[Node, ...] = ()
+    near: tuple[str, ...] = ()
+
+    def locality(self, node: Node) -> Locality:
+        if node in self.nodes:
+            return Locality.NODE_LOCAL
+        return Locality.RACK_LOCAL if node.rack in self.near else Locality.OFF_SWITCH
+
+
+@dataclass(slots=True, eq=False)
+class Ask:
+    app: Application
+    name: str
+    label: str
+    order: int
+    relax_locality: bool = True
+    shape: Shape | None = None  # Nothing is placed until it is known.
+    paused: bool = False
+    waiting: int = 0
+    wants: dict[Want, None] = field(default_factory=dict)  # Those with waiting containers.
+    live: dict[int, Container] = field(default_factory=dict)
+    # The rest is the scheduler's working state.
+    pools: list[Pool] = field(default_factory=list)  # Its own partition's, then those that it may borrow.
+    lanes: list[Lane] = field(default_factory=list)
+    wishes: Wishes | None = None
+    rank: Rank = ()
+    declined_in: int = 0  # The last pass in which it turned down the room that there was.
+    delayed_since: tuple[float, float] | None = None  # The time, and the offers made until then.
+    alarm_set: bool = False  # For the end of its delay.
+    overtaken_since: float | None = None
+
+    @property
+    def is_master(self) -> bool:
+        return self is self.app.master
+
+
+@dataclass(slots=True, eq=False)
+class Container:
+    ask: Ask
+    want: Want
+    index: int
+    node: Node
+    size: Resources
+    locality: Locality
+    serial: int  # Higher is newer.
+    share: Share
+    borrowed: bool = False
+    stopping: bool = False
+    doomed_for: Reservation | None = None
+
+    @property
+    def is_running(self) -> bool:
+        """Still charged, and not asked to stop."""
+        return not self.stopping and self in self.node.containers
+
+    def __repr__(self) -> str:
+        return f"{self.ask.app.name}/{self.ask.name}/{self.index} on {self.node}"
+
+
+@dataclass(slots=True, eq=False)
+class Reservation:
+    """Room held on a node, and under the queue's maximum, for one waiting container."""
+
+    ask: Ask
+    want: Want
+    node: Node
+    size: Resources
+    share: Share
+    preempts: bool = False
+    victims: list[Container] = field(default_factory=list)
+
+
+class Action(Enum):
+    START = "start"
+    STOP = "stop"
+    WARN = "warn"  # It will be preempted.
+    SPARE = "spare"  # It will not be, after all.
+    PREEMPT = "preempt"
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    action: Action
+    container: Container
+    reason: str = ""

@@ -1,0 +1,105 @@
+"""The books: the one place where a container or a reservation is charged to its node, queues, user and application."""
+
+from itertools import count
+
+from yarnkube.core import user_limits
+from yarnkube.core.applications import Application, Ask, Container, Decision, Locality, Reservation, Want
+from yarnkube.core.config import Policy
+from yarnkube.core.demand import Demand
+from yarnkube.core.nodes import Node
+from yarnkube.core.partitions import Topology
+from yarnkube.core.queues import QueueTree, Share
+from yarnkube.core.resources import Resources, Tally
+from yarnkube.core.timers import Timers
+
+
+class Books:
+    def __init__(self, now: float) -> None:
+        self.policy = Policy()
+        self.topology = Topology()
+        self.tree = QueueTree()
+        self.demand = Demand(self.topology)
+        self.timers = Timers(now)
+        self.applications: dict[str, Application] = {}
+        self.decisions: list[Decision] = []
+        self.changed: dict[Application, None] = {}  # Since the owner of their status last looked.
+        self.unsettled = True  # Something has happened that could let a container start.
+        self.passes = 0
+        self._serials = count()
+
+    def grant(self, ask: Ask, want: Want, node: Node) -> Container:
+        """Turn one of a want's waiting containers into a charge on a node."""
+        size, locality = ask.pools[0].size, want.locality(node)
+        if locality is Locality.NODE_LOCAL:
+            ask.delayed_since = None
+        return self.enter(ask, want, self.demand.take(ask, want), node, size, locality)
+
+    def enter(self, ask: Ask, want: Want, index: int, node: Node, size: Resources, locality: Locality) -> Container:
+        share = ask.app.queue.share(node.partition)
+        container = ask.live[index] = Container(ask, want, index, node, size, locality, next(self._serials), share)
+        self.charge(container)
+        return container
+
+    def strike(self, container: Container) -> None:
+        del container.ask.live[container.index]
+        self.discharge(container)
+
+    def charge(self, container: Container) -> None:
+        """Usage belongs to the node's partition, whichever label was asked for."""
+        ask, partition = container.ask, container.node.partition
+        container.share = ask.app.queue.share(partition)
+        container.borrowed = partition.is_lent and not ask.label and not ask.is_master
+        container.node.containers[container] = None
+        self._post(container, 1)
+        if ask.is_master and ask.app.active:
+            self.charge_master(ask.app, (container.share, container.size))
+
+    def discharge(self, container: Container) -> None:
+        del container.node.containers[container]
+        self._post(container, -1)
+
+    def charge_master(self, app: Application, charge: tuple[Share, Resources] | None) -> None:
+        """A master counts from its application's activation, before its container exists."""
+        for sign, entry in ((-1, app.master_charge), (1, charge)):
+            if entry:
+                share, size = entry
+                app.user.masters.setdefault(share.partition, Tally()).add(size, sign)
+                for above in share.lineage:
+                    above.masters.add(size, sign)
+        app.master_charge = charge
+
+    def hold(self, reservation: Reservation, sign: int = 1) -> None:
+        reservation.want.held += sign
+        reservation.node.held.add(reservation.size, sign)
+        reservation.node.occupy(reservation.size, sign)
+        for share in reservation.share.lineage:
+            share.held.add(reservation.size, sign)
+
+    def room_on(self, node: Node) -> None:
+        self.unsettled = True
+        self.demand.room_on(node)
+
+    def user_limit(self, share: Share) -> user_limits.UserLimit | None:
+        return user_limits.UserLimit(share, self.policy) if user_limits.applies(share.queue, self.policy) else None
+
+    def within_limits(self, ask: Ask, share: Share) -> bool:
+        """Whether the maxima and the user limit allow one more container of its own partition."""
+        limit = self.user_limit(share)
+        return share.blocker(ask.pools[0].size) is None and (limit is None or limit.allows(ask.app.user))
+
+    def _post(self, container: Container, sign: int) -> None:
+        app, size, share = container.ask.app, container.size, container.share
+        container.node.occupy(size, sign)
+        app.used.add(size, sign)
+        if container.borrowed:
+            for above in share.lineage:
+                above.borrowed.add(size, sign)
+        else:
+            for above in share.lineage:
+                above.used.add(size, sign)
+            used = app.user.used
+            if share.partition not in used:
+                used[share.partition] = Tally()
+            used[share.partition].add(size, sign)
+        if app.queue.ordering.is_fair:
+            self.demand.rerank(app)

@@ -1,0 +1,201 @@
+"""The index of waiting work, from which a pass picks without looking at what cannot run.
+
+Asks of one leaf, user and pool are in one lane, since room, maxima and user limits stop all of them or none.
+An ask that turns down the room there is, for its locality or its blacklist, is parked: it leaves its lanes until
+its delay runs out or a place that it wants comes free.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from yarnkube.core import ordering
+from yarnkube.core.applications import Application, Ask, Want
+from yarnkube.core.locality import Wishes
+from yarnkube.core.nodes import Node
+from yarnkube.core.partitions import Topology
+from yarnkube.core.pools import Pool, Pools
+from yarnkube.core.queues import Share, User
+
+_RANK = attrgetter("rank")
+_ANY_PLACE = ""
+
+
+@dataclass(slots=True, eq=False)
+class Lane:
+    share: Share
+    pool: Pool
+    user: User
+    borrowing: bool
+    asks: list[Ask] = field(default_factory=list)
+    cursor: int = 0  # The asks before it have declined in this pass.
+
+    def insert(self, ask: Ask) -> None:
+        place = bisect_left(self.asks, ask.rank, key=_RANK)
+        self.asks.insert(place, ask)
+        self.cursor = min(self.cursor, place)
+
+    def remove(self, ask: Ask) -> None:
+        place = bisect_left(self.asks, ask.rank, key=_RANK)
+        del self.asks[place]
+        self.cursor -= place < self.cursor
+
+    def head(self, in_pass: int) -> Ask | None:
+        asks = self.asks
+        while self.cursor < len(asks):
+            if asks[self.cursor].declined_in != in_pass:
+                return asks[self.cursor]
+            self.cursor += 1
+        return None
+
+
+class Demand:
+    def __init__(self, topology: Topology) -> None:
+        self.pools = Pools()
+        self.asks: dict[Ask, None] = {}  # All that could be placed, parked or not.
+        self.parked: set[Ask] = set()
+        self._topology = topology
+        self._wanted: dict[Node | str, set[Ask]] = {}
+
+    def add(self, ask: Ask, want: Want, start: int, stop: int) -> None:
+        """Let the containers from `start` up to `stop` wait. Call `sync` afterwards, as after `remove`."""
+        before = len(want.indexes)
+        want.indexes.add(start, stop)
+        if not before and want.indexes:
+            ask.wants[want] = None
+            if ask.wishes:
+                self._watch(ask, ask.wishes.add(want))
+        self._count(ask, want, len(want.indexes) - before)
+        self.parked.discard(ask)
+
+    def remove(self, ask: Ask, want: Want, start: int, stop: int) -> None:
+        before = len(want.indexes)
+        want.indexes.remove(start, stop)
+        self._count(ask, want, len(want.indexes) - before)
+
+    def take(self, ask: Ask, want: Want) -> int:
+        index = want.indexes.pop()
+        self._count(ask, want, -1)
+        if not ask.waiting:
+            self.sync(ask)
+        return index
+
+    def sync(self, ask: Ask) -> None:
+        """Bring the index up to date with the ask's state."""
+        if not (ask.waiting and ask.shape and ask.app.active) or ask.paused:
+            self.unlist(ask)
+            return
+        if ask not in self.asks:
+            self.asks[ask] = None
+            partitions = [self._topology.partition(ask.label)]
+            if not ask.label and not ask.is_master:
+                path = ask.app.queue.path
+                partitions += [other for other in self._topology.partitions.values() if other.lends_to(path)]
+            ask.pools = [self.pools.acquire(partition, ask.shape) for partition in partitions]
+        if not ask.lanes and ask not in self.parked:
+            self._enter_lanes(ask)
+
+    def unlist(self, ask: Ask) -> None:
+        if ask in self.asks:
+            del self.asks[ask]
+            self.parked.discard(ask)
+            self._leave_lanes(ask)
+            self._drop_wishes(ask)
+            for pool in ask.pools:
+                self.pools.release(pool)
+            ask.pools, ask.delayed_since = [], None
+
+    def relist(self, asks: Iterable[Ask]) -> None:
+        """After a change to anything that pools, lanes or wishes are made from."""
+        asks = list(asks)
+        for ask in asks:
+            self.unlist(ask)
+        for ask in asks:
+            self.sync(ask)
+
+    def rerank(self, app: Application) -> None:
+        rank = ordering.of_application(app, self._topology.total)
+        if rank != app.rank:
+            app.rank = rank
+            for ask in app.asks:
+                for lane in ask.lanes:
+                    lane.remove(ask)
+                ask.rank = (*rank, ask.order)
+                for lane in ask.lanes:
+                    lane.insert(ask)
+
+    def wishes(self, ask: Ask) -> Wishes:
+        """Indexed when first needed, and again after the nodes have changed."""
+        if ask.wishes is None or ask.wishes.epoch != self._topology.epoch:
+            self._drop_wishes(ask)
+            for pool in ask.pools:
+                pool.refresh()
+            ask.wishes = Wishes(ask, self._topology)
+            for want in ask.wants:
+                self._watch(ask, ask.wishes.add(want))
+            if ask.wishes.is_choosy:
+                self._watch(ask, [_ANY_PLACE])
+        return ask.wishes
+
+    def park(self, ask: Ask) -> None:
+        self.parked.add(ask)
+        self._leave_lanes(ask)
+
+    def wake(self, asks: Iterable[Ask]) -> None:
+        for ask in self.parked.intersection(asks):
+            self.parked.remove(ask)
+            self._enter_lanes(ask)
+
+    def room_on(self, node: Node) -> None:
+        if self.parked:
+            for place in (node, node.rack, _ANY_PLACE):
+                if place in self._wanted:
+                    self.wake(self._wanted[place])
+
+    def _count(self, ask: Ask, want: Want, change: int) -> None:
+        ask.waiting += change
+        ask.app.user.waiting += change
+        if not want.indexes:
+            ask.wants.pop(want, None)
+
+    def _enter_lanes(self, ask: Ask) -> None:
+        app = ask.app
+        self.rerank(app)
+        ask.rank = (*app.rank, ask.order)
+        for pool in ask.pools:
+            share, borrowing = app.queue.share(pool.partition), pool is not ask.pools[0]
+            lanes, key = share.lanes[borrowing], (pool, app.user)
+            if key not in lanes:
+                lanes[key] = Lane(share, pool, app.user, borrowing)
+                for below in share.lineage:
+                    if below.parent:
+                        below.parent.wanting[borrowing][below] = None
+            lanes[key].insert(ask)
+            ask.lanes.append(lanes[key])
+
+    def _leave_lanes(self, ask: Ask) -> None:
+        for lane in ask.lanes:
+            lane.remove(ask)
+            if not lane.asks:
+                borrowing = lane.borrowing
+                del lane.share.lanes[borrowing][lane.pool, lane.user]
+                for share in lane.share.lineage:
+                    if not share.parent or share.lanes[borrowing] or share.wanting[borrowing]:
+                        break
+                    del share.parent.wanting[borrowing][share]
+        ask.lanes = []
+
+    def _watch(self, ask: Ask, places: Iterable[Node | str]) -> None:
+        for place in places:
+            self._wanted.setdefault(place, set()).add(ask)
+
+    def _drop_wishes(self, ask: Ask) -> None:
+        if ask.wishes:
+            places: tuple[Node | str, ...] = (*ask.wishes.on_host, *ask.wishes.on_rack, _ANY_PLACE)
+            for place in places:
+                if asks := self._wanted.get(place):
+                    asks.discard(ask)
+                    if not asks:
+                        del self._wanted[place]
+            ask.wishes = None

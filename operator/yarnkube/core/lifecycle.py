@@ -1,0 +1,271 @@
+"""One run of an application: its master's attempts, its tasks' order and retries, and its end."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum
+from functools import partial
+
+from yarnkube.core import gangs, placement, submission
+from yarnkube.core.acl import Identity
+from yarnkube.core.applications import Application, Blacklist, Container
+from yarnkube.core.books import Books
+from yarnkube.core.errors import Refusal
+from yarnkube.core.pools import Shape
+from yarnkube.core.queues import Queue
+from yarnkube.core.reasons import Reason
+from yarnkube.core.scheduler import Scheduler
+from yarnkube.core.tasks import MASTER, Attempt, Progress, Split, Task, TaskPlan
+
+LONGEST_BACKOFF = 30
+
+
+class State(StrEnum):
+    ACCEPTED = "ACCEPTED"
+    RUNNING = "RUNNING"
+    FINISHED = "FINISHED"
+    FAILED = "FAILED"
+    KILLED = "KILLED"
+
+    @property
+    def is_final(self) -> bool:
+        return self not in (State.ACCEPTED, State.RUNNING)
+
+
+class Outcome(Enum):
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    LOST = "lost"  # Evicted, preempted or on a lost node: no fault of its own, so it uses up no attempt.
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What was submitted."""
+
+    name: str
+    tasks: tuple[TaskPlan, ...] = ()
+    master: TaskPlan | None = None
+    queue: str | None = None
+    label: str | None = None
+    priority: int | None = None
+    blacklist: Blacklist = field(default_factory=Blacklist)
+    gang: int = 0
+    lifetime: float | None = None
+
+    @property
+    def parts(self) -> tuple[TaskPlan, ...]:
+        return (self.master, *self.tasks) if self.master else self.tasks
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What it was accepted on. These are stored, so that later changes of defaults do not reach it."""
+
+    queue: Queue
+    priority: int
+    labels: Mapping[str, str]
+
+
+def vet(books: Books, plan: Plan, caller: Identity) -> Terms:
+    """Check a submission without making it."""
+    policy = books.policy
+    queue = placement.place(books.tree, policy, caller, plan.name, plan.queue)
+    submission.check_submit(queue, policy, caller)
+    labels = {
+        part.name: submission.label(queue, policy, part.label, plan.label, part is plan.master) for part in plan.parts
+    }
+    for label in dict.fromkeys([plan.label or "", *labels.values()]):
+        submission.check_label(queue, books.topology, label)
+    submission.check_cluster_count(books.tree.root, policy)
+    submission.check_counts(queue, policy, caller.user)
+    return Terms(queue, submission.priority(queue, policy, caller, plan.priority), labels)
+
+
+class Run:
+    """Call `proceed` once the containers that already exist have been adopted."""
+
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        key: str,
+        order: int,
+        owner: Identity,
+        plan: Plan,
+        terms: Terms,
+        progress: Mapping[str, Progress] | None = None,
+        age: float = 0,
+    ) -> None:
+        self._scheduler = scheduler
+        self.plan = plan
+        self.state = State.ACCEPTED
+        self.ending: Reason | None = None
+        self.app = Application(key, plan.name, owner, order, terms.queue, terms.priority, plan.blacklist)
+        scheduler.add(self.app)
+        self.tasks: dict[str, Task] = {}
+        for part in plan.parts:
+            ask = scheduler.add_ask(
+                self.app, part.name, terms.labels[part.name], part.relax_locality, part is plan.master
+            )
+            self.tasks[part.name] = Task(part, ask, (progress or {}).get(part.name) or Progress(), part.count)
+        self._master = self.tasks[MASTER] if plan.master else None
+        self._unread: set[str] = set()
+        if self._gang_pending():
+            self._arm_gang()
+        if (lifetime := submission.lifetime(terms.queue, plan.lifetime)) is not None:
+            reason = Reason("LifetimeExceeded", f"It was killed when its lifetime of {lifetime:g}s ran out.")
+            scheduler.books.timers.after(lifetime - age, partial(self.end, State.KILLED, reason))
+
+    # What its owner, or the cluster, says of it.
+
+    def set_shape(self, task: Task, shape: Shape) -> None:
+        if self.state.is_final:
+            return
+        try:
+            if not task.ask.live:
+                submission.check_size(self.app.queue, self._scheduler.books.policy, task.plan.name, shape.size)
+        except Refusal as refusal:
+            self.end(State.FAILED, Reason(refusal.reason, str(refusal)))
+        else:
+            self._scheduler.set_shape(task.ask, shape)
+
+    def await_splits(self, task: Task) -> None:
+        """Its splits are stored elsewhere. Until they are set it neither starts nor counts as complete."""
+        self._unread.add(task.plan.name)
+
+    def set_splits(self, task: Task, splits: Sequence[Split]) -> None:
+        self._unread.discard(task.plan.name)
+        task.splits = splits
+        self.resize(task, len(splits))
+
+    def resize(self, task: Task, count: int) -> None:
+        """The highest indexes go first."""
+        if count != task.count:
+            self._hold_back(task)
+            task.count = count
+            if self._gang_pending():
+                self._arm_gang()
+
+    def end(self, state: State, reason: Reason) -> None:
+        if not self.state.is_final:
+            for task in self.tasks.values():
+                task.progress.locality = task.locality()
+            self.state, self.ending = state, reason
+            self._scheduler.finish(self.app, reason.text)
+            self._touch()
+
+    # What becomes of its containers.
+
+    def started(self, container: Container) -> None:
+        task = self.tasks[container.ask.name]
+        task.setbacks, task.obstacle = 0, ""
+        if self.state is State.ACCEPTED and self._master in (None, task) and not container.stopping:
+            self.state = State.RUNNING
+            self.proceed()
+
+    def ended(self, container: Container, outcome: Outcome, detail: str = "") -> None:
+        task, index = self.tasks[container.ask.name], container.index
+        if not gangs.missing(self.app):
+            self.app.gang = 0
+        self._scheduler.release(container)
+        self._touch()
+        if self.state.is_final:
+            return
+        if outcome is Outcome.SUCCEEDED:
+            task.progress.succeeded.add(index, index + 1)
+            task.progress.attempts.pop(index, None)
+            task.progress.locality[container.locality] += 1
+            if task.is_complete:
+                self.proceed()
+            return
+        before = task.attempt(index)
+        # As in YARN, a master with a single attempt does not outlive even a preemption.
+        counts = outcome is Outcome.FAILED or (task is self._master and task.plan.max_attempts == 1)
+        attempt = task.progress.attempts[index] = Attempt(before.number + 1, before.failures + counts)
+        if attempt.failures >= task.plan.max_attempts:
+            what = "The master" if task is self._master else f'Container {index} of task "{task.plan.name}"'
+            text = f"{what} used up its {attempt.failures} attempts (maxAttempts). The last one: {detail}"
+            self.end(State.FAILED, Reason("AttemptsExhausted", text))
+        elif task is self._master:
+            self._restart()
+        self._ask_again(task, index)
+
+    def not_started(self, container: Container) -> None:
+        """It was granted but never came to exist, so the same attempt waits again."""
+        self._scheduler.release(container)
+        self._ask_again(self.tasks[container.ask.name], container.index)
+        self._touch()
+
+    def back_off(self, task: Task, obstacle: str) -> None:
+        """The cluster will not have its containers. Ask for no more of them for a while, longer each time."""
+        task.obstacle = obstacle
+        self._touch()
+        if not task.ask.paused:
+            self._scheduler.pause(task.ask, True)
+            delay = min(2 ** min(task.setbacks, 10), LONGEST_BACKOFF)
+            self._scheduler.books.timers.after(delay, partial(self._scheduler.pause, task.ask, False))
+            task.setbacks += 1
+
+    def proceed(self) -> None:
+        """Ask for whatever may run now, or finish."""
+        self._touch()
+        if self.state.is_final:
+            return
+        if all(map(self._is_complete, [self._master] if self._master else self.tasks.values())):
+            self.end(State.FINISHED, Reason("Completed", ""))
+            return
+        for task in self.tasks.values():
+            if self.predecessors(task) or task.plan.name in self._unread:
+                self._hold_back(task)
+            elif not task.released:
+                self._release(task)
+
+    def predecessors(self, task: Task) -> list[str]:
+        """What must start, or complete, before the task can."""
+        if self._master not in (None, task) and self.state is State.ACCEPTED:
+            return [MASTER]
+        return [name for name in task.plan.after if not self._is_complete(self.tasks[name])]
+
+    def _is_complete(self, task: Task) -> bool:
+        return task.plan.name not in self._unread and task.is_complete and not self.predecessors(task)
+
+    def _release(self, task: Task) -> None:
+        task.released = True
+        ask, demand = task.ask, self._scheduler.books.demand
+        for start, stop in task.progress.succeeded.gaps(task.count):
+            for first, last in ((i, i + 1) for i in range(start, stop)) if task.splits else [(start, stop)]:
+                demand.add(ask, task.want(first), first, last)
+        for index, container in ask.live.items():
+            demand.remove(ask, task.want(index), index, index + 1)
+            if index >= task.count:
+                self._scheduler.stop(container, f"The count of its task was lowered to {task.count}.")
+        self._scheduler.reconsider(ask)
+
+    def _hold_back(self, task: Task) -> None:
+        task.released = False
+        for want in list(task.ask.wants):
+            self._scheduler.withdraw(task.ask, want)
+
+    def _ask_again(self, task: Task, index: int) -> None:
+        if task.released and index < task.count and not self.state.is_final:
+            self._scheduler.request(task.ask, task.want(index), index, index + 1)
+
+    def _restart(self) -> None:
+        """A failed attempt of the master takes its containers with it. What has succeeded stays done."""
+        self.state = State.ACCEPTED
+        for container in self.app.containers():
+            self._scheduler.stop(container, "Its master ended.")
+        self._arm_gang()
+        self.proceed()
+
+    def _gang_pending(self) -> bool:
+        begun = any(task.progress.succeeded or task.progress.attempts or task.ask.live for task in self._workers())
+        return bool(self.app.gang) or not begun
+
+    def _arm_gang(self) -> None:
+        first = [task for task in self._workers() if not task.plan.after]
+        self.app.gang = min(self.plan.gang, sum(task.count - len(task.progress.succeeded) for task in first))
+
+    def _workers(self) -> list[Task]:
+        return [task for task in self.tasks.values() if task is not self._master]
+
+    def _touch(self) -> None:
+        self._scheduler.books.changed[self.app] = None

@@ -1,0 +1,144 @@
+"""Why an ask waits: the limit that binds, its numbers and the setting to change.
+
+These call the predicates that a pass decides by, in words instead of as a verdict.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from yarnkube.core import gangs, locality
+from yarnkube.core.applications import Ask, Locality
+from yarnkube.core.books import Books
+from yarnkube.core.pools import Pool
+from yarnkube.core.queues import Share
+from yarnkube.core.resources import NOTHING, describe, quantity
+
+NAMED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    kind: str  # One word, for a condition.
+    text: str
+
+
+def why(ask: Ask, books: Books) -> Reason:
+    """For an ask that is listed as demand."""
+    pool = ask.pools[0]
+    share = ask.app.queue.share(pool.partition)
+    pool.refresh()
+    return (
+        _label(ask, share, books)
+        or _no_node(pool)
+        or _maximum(share, pool)
+        or _user_limit(ask, share, books)
+        or _gang(ask)
+        or _place(ask, pool, books)
+        or _no_room(ask, share, pool)
+    )
+
+
+def some(names: Iterable[str]) -> str:
+    """A list for a message, cut short."""
+    first = list(islice(names, NAMED + 1))
+    return ", ".join(first[:NAMED]) + (" and more" if len(first) > NAMED else "")
+
+
+def _label(ask: Ask, share: Share, books: Books) -> Reason | None:
+    label = ask.label
+    if not books.topology.exists(label):
+        return Reason("InvalidNodeLabel", f'the node label "{label}" does not exist; create its NodeLabel')
+    if not share.queue.can_access(label):
+        return Reason("InvalidNodeLabel", f'queue {share.queue} cannot access "{label}"; see its accessibleNodeLabels')
+    if barred := next((above for above in share.lineage if above.barred), None):
+        return Reason(
+            "NoLabelCapacity",
+            f'queue {barred.queue} has no capacity on the node label "{label}"; set its nodeLabelCapacities.{label}',
+        )
+    return None
+
+
+def _no_node(pool: Pool) -> Reason | None:
+    if pool.eligible:
+        return None
+    objections = Counter(pool.shape.objection(node) for node in pool.partition.nodes if node.present)
+    detail = ", ".join(f"{count} {objection}" for objection, count in objections.most_common(NAMED))
+    return Reason("NoUsableNode", f"there is no usable node in {pool.partition}: {detail or 'it has no nodes'}")
+
+
+def _maximum(share: Share, pool: Pool) -> Reason | None:
+    blocker = share.blocker(pool.size)
+    if blocker is None or (name := blocker.over_ceiling(pool.size)) is None:
+        return None
+    label = share.partition.name
+    held = f", holds {quantity(name, blocker.held[name])} for a waiting container" if blocker.held else ""
+    return Reason(
+        "QueueMaximum",
+        f"a container needs {describe(name, pool.size[name])}, and queue {blocker.queue} uses "
+        f"{quantity(name, blocker.used[name])}{held} of its maximum of {quantity(name, blocker.ceiling[name])} in "
+        f"{share.partition}; raise its {f'nodeLabelCapacities.{label}.' if label else ''}maximumCapacity",
+    )
+
+
+def _user_limit(ask: Ask, share: Share, books: Books) -> Reason | None:
+    limit, user = books.user_limit(share), ask.app.user
+    if limit is None or limit.allows(user):
+        return None
+    return Reason(
+        "UserLimit",
+        f'user "{user.name}" holds ({user.used.get(share.partition, NOTHING)}) in queue {share.queue}, over the '
+        f"user limit of ({limit.of(user)}); raise its {limit.setting}",
+    )
+
+
+def _gang(ask: Ask) -> Reason | None:
+    if ask.is_master or not (missing := gangs.missing(ask.app)):
+        return None
+    return Reason("Gang", f"{missing} containers must start together, and the nodes or the queue's limits allow fewer")
+
+
+def _place(ask: Ask, pool: Pool, books: Books) -> Reason | None:
+    wishes = books.demand.wishes(ask)
+    if not ask.relax_locality:
+        hosts = dict.fromkeys(host for want in ask.wants for host in want.hosts)
+        racks = dict.fromkeys(f"rack {rack}" for want in ask.wants for rack in want.racks)
+        places = some([*(f"{host} ({_host_state(host, ask, books)})" for host in islice(hosts, NAMED + 1)), *racks])
+        if places:
+            return Reason("HardLocality", f"relaxLocality is false, so it waits for room on {places}")
+    if not any(map(wishes.allows, pool.roomy)):
+        if pool.roomy or not any(map(wishes.allows, pool.eligible)):
+            return Reason("Blacklisted", f"every node of {pool.partition} that could take it now is on its blacklist")
+        return None
+    level, _ = locality.patience(ask, books.policy.delays, books.topology.size, books.timers.now)
+    if ask.delayed_since and level is not Locality.OFF_SWITCH:
+        return Reason("LocalityDelay", "it waits briefly for room near its data; see the setting nodeLocalityDelay")
+    return Reason("Starting", "its containers are being started")
+
+
+def _host_state(host: str, ask: Ask, books: Books) -> str:
+    pool, node = ask.pools[0], books.topology.directory.find(host)
+    if node is None:
+        return "not in the cluster"
+    if not books.demand.wishes(ask).allows(node):
+        return "on the blacklist"
+    if all(node.partition is not usable.partition for usable in ask.pools):
+        return f"in {node.partition}"
+    return pool.shape.objection(node) or ("free" if node.has_room(pool.size) else "full")
+
+
+def _no_room(ask: Ask, share: Share, pool: Pool) -> Reason:
+    text = f"none of the {len(pool.eligible)} usable nodes in {pool.partition} has room for ({pool.size})"
+    if held := [reservation for reservation in ask.app.reservations if reservation.ask is ask]:
+        how = "is being freed by preemption" if held[0].preempts else "is reserved"
+        text += f"; room {how} on {some(dict.fromkeys(reservation.node.name for reservation in held))}"
+    elif share.lineage[-1].borrowed:
+        borrowers = dict.fromkeys(
+            f"{container.ask.app.name} ({container.share.queue})"
+            for node in pool.eligible
+            for container in node.containers
+            if container.borrowed
+        )
+        text += f"; unlabelled work borrows it: {some(borrowers)}. The setting preemption.enable reclaims such room"
+    return Reason("NoRoom", text)

@@ -1,0 +1,277 @@
+"""The scheduler's face: tell it what changed, call `schedule`, and carry out its decisions."""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+from yarnkube.core import capacities, reasons
+from yarnkube.core.activation import Activation
+from yarnkube.core.allocation import Pass
+from yarnkube.core.applications import Action, Application, Ask, Blacklist, Container, Decision, Locality, Want
+from yarnkube.core.books import Books
+from yarnkube.core.config import LabelConfig, Policy, QueueConfig
+from yarnkube.core.fair_shares import Entitlements
+from yarnkube.core.nodes import Node, NodeInfo
+from yarnkube.core.pools import Shape
+from yarnkube.core.preemption import Preemptor
+from yarnkube.core.queues import Queue
+from yarnkube.core.reservations import Reservations
+from yarnkube.core.resources import Resources
+
+
+class Scheduler:
+    def __init__(self, now: float = 0) -> None:
+        self.books = books = Books(now)
+        self.activation = Activation(books)
+        self.reservations = Reservations(books)
+        self.preemptor = Preemptor(books, self.reservations)
+
+    def schedule(self, now: float, limit: int = sys.maxsize) -> list[Decision]:
+        """Decide all that can be decided by `now`, but start little more than `limit` containers."""
+        books = self.books
+        books.timers.advance(now)
+        self.apportion()
+        if books.unsettled and limit > 0:
+            self.activation.run()
+            if Pass(books, self.reservations).run(limit):
+                self.preemptor.after_pass()
+            else:
+                books.unsettled = True
+        decisions, books.decisions = books.decisions, []
+        return decisions
+
+    def apportion(self) -> None:
+        """Work out guarantees and maxima, if the nodes or the tree have changed."""
+        books = self.books
+        if books.tree.changed:
+            books.tree.changed, books.unsettled = False, True
+            for partition in books.topology.partitions.values():
+                capacities.apportion(books.tree.root, partition, books.policy)
+
+    def why(self, ask: Ask) -> reasons.Reason | None:
+        """What keeps the ask's containers waiting, if the scheduler does."""
+        self.apportion()
+        if not ask.app.active:
+            return reasons.Reason("NotActivated", self.activation.obstacle(ask.app, Entitlements()) or "it is next")
+        return reasons.why(ask, self.books) if ask.pools else None
+
+    # Configuration.
+
+    def configure(self, policy: Policy, labels: Sequence[LabelConfig], queues: Mapping[str, QueueConfig]) -> None:
+        """`labels` come oldest first, and `queues` are a valid tree."""
+        books, topology = self.books, self.books.topology
+        relabel = list(topology.labels.values()) != list(labels) or policy != books.policy
+        listed = list(books.demand.asks)
+        for ask in listed:
+            books.demand.unlist(ask)
+        self.reservations.drop(self.reservations.all())
+        books.policy = policy
+        books.tree.configure(queues)
+        if relabel:
+            topology.define(labels)
+            for node in list(topology.nodes.values()):
+                self._describe(node, node.info, node.present)
+        books.demand.relist(listed)
+
+    # Nodes.
+
+    def put_node(self, info: NodeInfo) -> None:
+        node = self.books.topology.node(info.name)
+        if info != node.info or not node.present:
+            self._describe(node, info, present=True)
+
+    def remove_node(self, name: str) -> None:
+        """Its containers stay charged until they are released."""
+        if node := self.books.topology.nodes.get(name):
+            self._describe(
+                node, NodeInfo(name, labels=node.info.labels, own_label=node.info.own_label, closed="gone"), False
+            )
+
+    def set_outside(self, name: str, taken: Resources, count: int) -> None:
+        """What other schedulers' pods take of a node, and how many they are."""
+        books, node = self.books, self.books.topology.node(name)
+        if taken != node.outside:
+            books.tree.changed = True
+        books.topology.count(node, -1)
+        node.set_outside(taken, count)
+        books.topology.count(node, 1)
+        node.partition.touch(node)
+        books.room_on(node)
+        self._forget_if_gone(node)
+
+    def _describe(self, node: Node, info: NodeInfo, present: bool) -> None:
+        """Usage follows a node into its new partition; nothing is killed."""
+        books, topology = self.books, self.books.topology
+        partition = topology.partition(topology.label_of(info, books.policy.accept_unknown_node_labels))
+        if node.held:
+            self.reservations.drop(held for held in self.reservations.all() if held.node is node)
+        containers = list(node.containers)
+        for container in containers:
+            books.discharge(container)
+        topology.count(node, -1)
+        if node.present:
+            topology.directory.remove(node)
+        if partition is not node.partition:
+            self._leave_partition(node)
+        topology.size += present - node.present
+        node.describe(info)
+        node.partition, node.present = partition, present
+        partition.touch(node)
+        node.described = partition.tick
+        if present:
+            topology.directory.add(node)
+        topology.count(node, 1)
+        for container in containers:
+            books.charge(container)
+        topology.epoch += 1
+        books.tree.changed = True
+        books.demand.wake(books.demand.parked)
+        self._forget_if_gone(node)
+
+    def _leave_partition(self, node: Node) -> None:
+        node.partition.nodes.pop(node, None)
+        self.books.demand.pools.forget(node)
+
+    def _forget_if_gone(self, node: Node) -> None:
+        if not (node.present or node.containers or node.outside_count):
+            self._leave_partition(node)
+            del self.books.topology.nodes[node.name]
+
+    # Applications. The checks in `submission` come first.
+
+    def add(self, app: Application) -> None:
+        self.books.applications[app.key] = app
+        self._join(app)
+        self.activation.enqueue(app)
+
+    def add_ask(self, app: Application, name: str, label: str, relax: bool = True, master: bool = False) -> Ask:
+        ask = Ask(app, name, label, app.asks[-1].order + 1 if app.asks else 0, relax)
+        app.asks.append(ask)
+        if label not in self.books.topology.partitions:
+            self.books.topology.partition(label)
+            self.books.tree.changed = True
+        if master:
+            with self._replanned(app):
+                app.master = ask
+        return ask
+
+    def set_shape(self, ask: Ask, shape: Shape) -> None:
+        with self._replanned(ask.app):
+            ask.shape = Shape(self.books.policy.normalize(shape.size), shape.filter)
+
+    def amend(self, app: Application, priority: int, blacklist: Blacklist) -> None:
+        if (priority, blacklist) != (app.priority, app.blacklist):
+            with self._replanned(app):
+                app.priority, app.blacklist = priority, blacklist
+
+    def move(self, app: Application, queue: Queue) -> None:
+        """Usage moves with it, and no container restarts."""
+        containers = app.containers()
+        with self._replanned(app):
+            for container in containers:
+                self.books.discharge(container)
+            self._leave(app)
+            app.queue = queue
+            self._join(app)
+            for container in containers:
+                self.books.charge(container)
+
+    def finish(self, app: Application, reason: str) -> None:
+        """It asks for nothing more. Its containers are stopped, and stay charged until they are released."""
+        app.finished = True
+        self.reservations.drop(app.reservations)
+        self.activation.withdraw(app)
+        for ask in app.asks:
+            for want in list(ask.wants):
+                self.withdraw(ask, want)
+        for container in app.containers():
+            self.stop(container, reason)
+        self._forget_if_done(app)
+
+    @contextmanager
+    def _replanned(self, app: Application) -> Iterator[None]:
+        """Take an application out of every index while it changes."""
+        was_active = app.active
+        self.reservations.drop(app.reservations)
+        self.activation.withdraw(app)
+        for ask in app.asks:
+            self.books.demand.unlist(ask)
+        yield
+        if was_active:
+            self.activation.activate(app)
+        elif not app.finished:
+            self.activation.enqueue(app)
+
+    def _join(self, app: Application) -> None:
+        self.books.tree.attach(app.queue).applications[app] = None
+        self._count(app, 1)
+
+    def _leave(self, app: Application) -> None:
+        queue, timers = app.queue, self.books.timers
+        del queue.applications[app]
+        self._count(app, -1)
+        if not app.user.applications:
+            del queue.users[app.owner.user]
+        if queue.removed:
+            self.books.tree.prune(queue)
+        elif (
+            queue.dynamic and not queue.applications and (rule := queue.inherited(lambda config: config.auto_creation))
+        ):
+            queue.idle_since = timers.now
+            timers.after(rule.queue_expiration_time, partial(self._expire, queue, timers.now))
+
+    def _count(self, app: Application, sign: int) -> None:
+        app.user.applications += sign
+        app.user.waiting += sign * sum(ask.waiting for ask in app.asks)
+        for queue in app.queue.lineage:
+            queue.application_count += sign
+
+    def _expire(self, queue: Queue, idle_since: float) -> None:
+        if queue.idle_since == idle_since:
+            self.books.tree.prune(queue)
+
+    def _forget_if_done(self, app: Application) -> None:
+        if app.finished and not any(ask.live for ask in app.asks):
+            del self.books.applications[app.key]
+            self._leave(app)
+            self.books.unsettled = True
+
+    # Containers.
+
+    def request(self, ask: Ask, want: Want, start: int, stop: int) -> None:
+        self.books.demand.add(ask, want, start, stop)
+        self.reconsider(ask)
+
+    def withdraw(self, ask: Ask, want: Want, start: int = 0, stop: int = sys.maxsize) -> None:
+        self.books.demand.remove(ask, want, start, stop)
+        self.reconsider(ask)
+
+    def pause(self, ask: Ask, paused: bool) -> None:
+        ask.paused = paused
+        self.reconsider(ask)
+
+    def adopt(self, ask: Ask, want: Want, index: int, node: str, size: Resources, locality: Locality) -> Container:
+        """Charge a container that already exists, whatever the limits say."""
+        books = self.books
+        self.withdraw(ask, want, index, index + 1)
+        if not ask.app.active and not ask.app.finished:
+            self.activation.activate(ask.app)
+        return books.enter(ask, want, index, books.topology.node(node), books.policy.normalize(size), locality)
+
+    def stop(self, container: Container, reason: str) -> None:
+        if not container.stopping:
+            container.stopping = True
+            self.books.decisions.append(Decision(Action.STOP, container, reason))
+
+    def release(self, container: Container) -> None:
+        """It has ended, or never began."""
+        self.books.strike(container)
+        self.books.room_on(container.node)
+        self._forget_if_gone(container.node)
+        self._forget_if_done(container.ask.app)
+
+    def reconsider(self, ask: Ask) -> None:
+        """After a change to what it waits for."""
+        self.books.demand.sync(ask)
+        self.books.unsettled = True

@@ -1,0 +1,83 @@
+"""A task: numbered containers of one shape, and how far each has come."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from yarnkube.core.applications import Ask, Locality, Want
+from yarnkube.core.ranges import Ranges
+
+MASTER = "master"
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    hosts: tuple[str, ...] = ()
+    racks: tuple[str, ...] = ()
+    input: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class TaskPlan:
+    name: str
+    count: int = 1
+    place: Split = field(default_factory=Split)  # Of each container that has no split.
+    label: str | None = None
+    relax_locality: bool = True
+    after: tuple[str, ...] = ()
+    max_attempts: int = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """The number of an index's present or next container, from 0, and how many of the earlier ones failed."""
+
+    number: int = 0
+    failures: int = 0
+
+
+@dataclass(slots=True)
+class Progress:
+    """All that must be stored to go on after a restart."""
+
+    succeeded: Ranges = field(default_factory=Ranges)
+    attempts: dict[int, Attempt] = field(default_factory=dict)  # Of unfinished indexes that have ended before.
+    locality: list[int] = field(default_factory=lambda: [0] * len(Locality))  # Of the succeeded.
+
+
+@dataclass(slots=True, eq=False)
+class Task:
+    plan: TaskPlan
+    ask: Ask
+    progress: Progress
+    count: int
+    splits: Sequence[Split] = ()
+    released: bool = False  # What it comes after has ended, so its containers are asked for.
+    obstacle: str = ""  # Why the cluster will not have its containers.
+    setbacks: int = 0
+    _wants: dict[Split, Want] = field(default_factory=dict)
+
+    def split(self, index: int) -> Split:
+        return self.splits[index] if index < len(self.splits) else self.plan.place
+
+    def want(self, index: int) -> Want:
+        """Containers that prefer the same places share one."""
+        split = self.split(index)
+        place = Split(split.hosts, split.racks) if split.hosts or split.racks else self.plan.place
+        if place not in self._wants:
+            self._wants[place] = Want(place.hosts, place.racks)
+        return self._wants[place]
+
+    def attempt(self, index: int) -> Attempt:
+        return self.progress.attempts.get(index) or Attempt()
+
+    @property
+    def is_complete(self) -> bool:
+        succeeded = self.progress.succeeded
+        return len(succeeded) >= self.count and next(succeeded.gaps(self.count), None) is None
+
+    def locality(self) -> list[int]:
+        """How many of the containers that run or have succeeded are at each distance."""
+        counts = list(self.progress.locality)
+        for container in self.ask.live.values():
+            counts[container.locality] += 1
+        return counts
