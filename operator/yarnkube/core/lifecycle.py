@@ -80,6 +80,17 @@ def vet(books: Books, plan: Plan, caller: Identity) -> Terms:
     return Terms(queue, submission.priority(queue, policy, caller, plan.priority), labels)
 
 
+def vet_move(books: Books, terms: Terms, owner: Identity, target: str, caller: Identity) -> Queue:
+    """Check a move without making it. The right to change the application at all is `check_administer`'s."""
+    queue = placement.leaf(books.tree, target)
+    if queue is not terms.queue:
+        submission.check_submit(queue, books.policy, caller)
+        for label in terms.labels.values():
+            submission.check_label(queue, books.topology, label)
+        submission.check_counts(queue, books.policy, owner.user)
+    return queue
+
+
 class Run:
     """Call `proceed` once the containers that already exist have been adopted."""
 
@@ -114,7 +125,31 @@ class Run:
             reason = Reason("LifetimeExceeded", f"It was killed when its lifetime of {lifetime:g}s ran out.")
             scheduler.books.timers.after(lifetime - age, partial(self.end, State.KILLED, reason))
 
-    # What its owner, or the cluster, says of it.
+    @property
+    def terms(self) -> Terms:
+        """As they are now, after any move or change of priority."""
+        return Terms(self.app.queue, self.app.priority, {ask.name: ask.label for ask in self.app.asks})
+
+    # What its owner, or the cluster, says of it. A refused change raises a Refusal and changes nothing.
+
+    def move(self, queue: str, caller: Identity) -> None:
+        if not self.state.is_final:
+            target = vet_move(self._scheduler.books, self.terms, self.app.owner, queue, caller)
+            if target is not self.app.queue:
+                self._scheduler.move(self.app, target)
+                self._touch()
+
+    def set_priority(self, priority: int | None, caller: Identity) -> None:
+        if not self.state.is_final:
+            allowed = submission.priority(self.app.queue, self._scheduler.books.policy, caller, priority)
+            self._scheduler.amend(self.app, allowed, self.app.blacklist)
+            self._touch()
+
+    def set_blacklist(self, blacklist: Blacklist) -> None:
+        """Containers that already run on the nodes stay there."""
+        if not self.state.is_final:
+            self._scheduler.amend(self.app, self.app.priority, blacklist)
+            self._touch()
 
     def set_shape(self, task: Task, shape: Shape) -> None:
         if self.state.is_final:
