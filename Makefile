@@ -34,6 +34,10 @@ format: .venv/installed
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 
+# crds/ and the chart's values schema, from operator/yarnkube/api.
+generate: .venv/installed
+	PYTHONPATH=hack $(BIN)/python -m lab.generate
+
 # Needs Java 17 and Maven; `make test` needs neither.
 record-hadoop: .venv/installed
 	$(BIN)/python -m tests.hadoop.record

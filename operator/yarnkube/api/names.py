@@ -4,6 +4,9 @@ SCHEDULER = "yarnkube"
 GROUP = "yarnkube.dev"
 VERSION = "v1alpha1"
 API_VERSION = f"{GROUP}/{VERSION}"
+QUEUES = "queues"
+NODE_LABELS = "nodelabels"
+APPLICATIONS = "yarnapplications"
 
 # On nodes.
 NODE_LABEL = f"{GROUP}/node-label"
@@ -21,9 +24,12 @@ USER = f"{GROUP}/user"
 GROUPS = f"{GROUP}/groups"
 CHARGED_TO = f"{GROUP}/charged-to"
 LOCALITY = f"{GROUP}/locality"
+PREEMPT_AT = f"{GROUP}/preempt-at"
 
 # The CPU limit's own records: on a pod, on a node, and on an agent's Lease. The node's condition says if it holds.
 CPU_AS_WRITTEN = f"{GROUP}/cpu-as-written"
 CPU_ALLOTMENT = f"{GROUP}/cpu-allotment"
 CPU_REPORT = f"{GROUP}/cpu-report"
 CPU_CONDITION = "YarnCPULimitEnforced"
+
+STAMPS = frozenset([USER, GROUPS, CHARGED_TO, CPU_AS_WRITTEN])

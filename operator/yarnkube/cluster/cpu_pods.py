@@ -1,9 +1,8 @@
 """A pod's CPU requests and limits: as they stand, and as its author wrote them."""
 
-from kubernetes.utils.quantity import parse_quantity
 from pydantic import TypeAdapter
 
-from yarnkube.api import names
+from yarnkube.api import names, quantities
 from yarnkube.cluster.client import Json
 from yarnkube.core.cpu import CpuSize, PodCpu
 
@@ -34,6 +33,6 @@ def record(cpu: PodCpu) -> str:
 def _size(holder: Json) -> CpuSize:
     resources = holder.get("resources") or {}
     request, limit = (
-        int(parse_quantity((resources.get(kind) or {}).get("cpu", 0)) * 1000) for kind in ("requests", "limits")
+        quantities.amount("cpu", (resources.get(kind) or {}).get("cpu", 0)) for kind in ("requests", "limits")
     )
     return CpuSize(request, limit or None)
