@@ -178,6 +178,11 @@ spec:
               nodes:
                 description: How many are in the partition.
                 type: integer
+              unknownNodes:
+                description: Those in spec.nodes that are not in the cluster.
+                items:
+                  type: string
+                type: array
               capacity:
                 description: What they offer.
                 additionalProperties:
@@ -196,8 +201,9 @@ spec:
             type: object
         required: []
         x-kubernetes-validations:
-        - rule: self.?spec.?name.hasValue() || self.metadata.name.matches(r'^[0-9a-zA-Z][0-9a-zA-Z_-]*$')
+        - rule: has(self.spec) && has(self.spec.name) || self.metadata.name.matches(r'^[0-9a-zA-Z][0-9a-zA-Z_-]*$')
           message: a NodeLabel's name is the label, which has no dots, unless spec.name
             is set
-        - rule: self.?spec.?name == oldSelf.?spec.?name
+        - rule: 'has(self.spec) && has(self.spec.name) ? has(oldSelf.spec) && has(oldSelf.spec.name)
+            && self.spec.name == oldSelf.spec.name : !(has(oldSelf.spec) && has(oldSelf.spec.name))'
           message: spec.name cannot be edited

@@ -774,8 +774,9 @@ spec:
             type: object
         required: []
         x-kubernetes-validations:
-        - rule: self.?spec.?path.hasValue() || self.metadata.name.matches(r'^root(\.[^.\s]+){0,32}$')
+        - rule: has(self.spec) && has(self.spec.path) || self.metadata.name.matches(r'^root(\.[^.\s]+){0,32}$')
           message: a Queue's name is its path, such as root.eng, unless spec.path
             is set
-        - rule: self.?spec.?path == oldSelf.?spec.?path
+        - rule: 'has(self.spec) && has(self.spec.path) ? has(oldSelf.spec) && has(oldSelf.spec.path)
+            && self.spec.path == oldSelf.spec.path : !(has(oldSelf.spec) && has(oldSelf.spec.path))'
           message: spec.path cannot be edited

@@ -153,6 +153,22 @@ spec:
                               properties:
                                 name:
                                   type: string
+                                resources:
+                                  properties:
+                                    requests:
+                                      additionalProperties:
+                                        minimum: 0
+                                        pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: object
+                                    limits:
+                                      additionalProperties:
+                                        minimum: 0
+                                        pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: object
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
                                 env:
                                   description: YARNKUBE_INDEX and YARNKUBE_INPUT are
                                     put before these.
@@ -176,6 +192,22 @@ spec:
                               properties:
                                 name:
                                   type: string
+                                resources:
+                                  properties:
+                                    requests:
+                                      additionalProperties:
+                                        minimum: 0
+                                        pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: object
+                                    limits:
+                                      additionalProperties:
+                                        minimum: 0
+                                        pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      type: object
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
                                 env:
                                   description: YARNKUBE_INDEX and YARNKUBE_INPUT are
                                     put before these.
@@ -212,6 +244,28 @@ spec:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
                             type: array
+                          resources:
+                            properties:
+                              requests:
+                                additionalProperties:
+                                  minimum: 0
+                                  pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                              limits:
+                                additionalProperties:
+                                  minimum: 0
+                                  pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                                  x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          overhead:
+                            additionalProperties:
+                              minimum: 0
+                              pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: object
                         required:
                         - containers
                         type: object
@@ -287,6 +341,22 @@ spec:
                                 properties:
                                   name:
                                     type: string
+                                  resources:
+                                    properties:
+                                      requests:
+                                        additionalProperties:
+                                          minimum: 0
+                                          pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        type: object
+                                      limits:
+                                        additionalProperties:
+                                          minimum: 0
+                                          pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        type: object
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
                                   env:
                                     description: YARNKUBE_INDEX and YARNKUBE_INPUT
                                       are put before these.
@@ -310,6 +380,22 @@ spec:
                                 properties:
                                   name:
                                     type: string
+                                  resources:
+                                    properties:
+                                      requests:
+                                        additionalProperties:
+                                          minimum: 0
+                                          pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        type: object
+                                      limits:
+                                        additionalProperties:
+                                          minimum: 0
+                                          pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        type: object
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
                                   env:
                                     description: YARNKUBE_INDEX and YARNKUBE_INPUT
                                       are put before these.
@@ -347,6 +433,28 @@ spec:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
                               type: array
+                            resources:
+                              properties:
+                                requests:
+                                  additionalProperties:
+                                    minimum: 0
+                                    pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: object
+                                limits:
+                                  additionalProperties:
+                                    minimum: 0
+                                    pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  type: object
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            overhead:
+                              additionalProperties:
+                                minimum: 0
+                                pattern: ^(([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                                x-kubernetes-preserve-unknown-fields: true
+                              type: object
                           required:
                           - containers
                           type: object
@@ -425,6 +533,8 @@ spec:
                       description: Immutable ConfigMaps of this namespace. Each value,
                         in the order of the keys, is a JSON list of splits.
                       items:
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                         type: string
                       maxItems: 1000
                       minItems: 1

@@ -37,10 +37,10 @@ class Resource:
 
 
 def _spelling_rules(field: str, pattern: str, advice: str) -> dict[str, str]:
+    new, old = (f"has({it}.spec) && has({it}.spec.{field})" for it in ("self", "oldSelf"))
     return {
-        f"{advice}, unless spec.{field} is set": f"self.?spec.?{field}.hasValue() || "
-        f"self.metadata.name.matches(r'{pattern}')",
-        f"spec.{field} cannot be edited": f"self.?spec.?{field} == oldSelf.?spec.?{field}",
+        f"{advice}, unless spec.{field} is set": f"{new} || self.metadata.name.matches(r'{pattern}')",
+        f"spec.{field} cannot be edited": f"{new} ? {old} && self.spec.{field} == oldSelf.spec.{field} : !({old})",
     }
 
 

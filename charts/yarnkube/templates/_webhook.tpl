@@ -1,12 +1,12 @@
 {{/*
-One webhook on YarnApplications, given the chart as `root`, its `path` and its `operations`. It ends in the list
-matchConditions, to which the caller may add. The operator fills in caBundle.
+One webhook, given the chart as `root`, its `path` and its `operations`, and its `resource` unless that is
+YarnApplications. It ends in the list matchConditions, to which the caller may add. The operator fills in caBundle.
 */}}
 {{- define "yarnkube.webhook" -}}
 name: {{ .path }}.yarnkube.dev
 admissionReviewVersions: [v1]
 sideEffects: None
-failurePolicy: Fail
+failurePolicy: {{ .failurePolicy | default "Fail" }}
 timeoutSeconds: {{ .root.Values.webhook.timeoutSeconds }}
 clientConfig:
   {{- if .root.Values.webhook.url }}
@@ -20,9 +20,8 @@ clientConfig:
 rules:
   - apiGroups: [yarnkube.dev]
     apiVersions: [v1alpha1]
-    resources: [yarnapplications]
+    resources: [{{ .resource | default "yarnapplications" }}]
     operations: {{ toJson .operations }}
-    scope: Namespaced
 matchConditions:
   - name: not-the-operator
     expression: request.userInfo.username != '{{ include "yarnkube.operatorUser" .root }}'

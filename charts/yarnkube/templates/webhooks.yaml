@@ -31,3 +31,6 @@ webhooks:
   - {{- include "yarnkube.webhook" (dict "root" . "path" "validate" "operations" (list "UPDATE")) | nindent 4 }}
       - name: an-administrator
         expression: {{ $administrator }}
+  # This guards against an administrator's mistake, not against anybody, so it gives way while the operator is down.
+  {{- $unused := dict "path" "unused" "resource" "nodelabels" "operations" (list "DELETE") "failurePolicy" "Ignore" }}
+  - {{- include "yarnkube.webhook" (set $unused "root" .) | nindent 4 }}

@@ -18,6 +18,7 @@ MOST_INLINE_SPLITS = 1000
 
 Places = Annotated[tuple[Annotated[str, Field(min_length=1, max_length=260)], ...], Field(max_length=10_000)]
 TaskName = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", max_length=63)]
+ObjectName = Annotated[str, Field(pattern=r"^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", max_length=253)]
 Attempts = Annotated[int, Field(ge=1, le=10_000)]
 
 
@@ -64,7 +65,7 @@ class Task(Part):
     """How many containers, if it has no splits; unset is 1. It may be edited, and the highest indexes go first."""
     splits: Annotated[list[Split], Field(max_length=MOST_INLINE_SPLITS)] | None = None
     """One container each. More than 1,000 go in splitsFrom."""
-    splits_from: Annotated[list[str], Field(min_length=1, max_length=1000)] | None = None
+    splits_from: Annotated[list[ObjectName], Field(min_length=1, max_length=1000)] | None = None
     """Immutable ConfigMaps of this namespace. Each value, in the order of the keys, is a JSON list of splits."""
     after: Annotated[list[TaskName], Field(max_length=MOST_TASKS)] = []
     """The tasks that must succeed before this one starts."""

@@ -70,6 +70,8 @@ class NodeLabelStatus(Model):
     exclusive: bool | None = None
     nodes: int | None = None
     """How many are in the partition."""
+    unknown_nodes: list[str] = []
+    """Those in spec.nodes that are not in the cluster."""
     capacity: dict[str, str] = {}
     """What they offer."""
     used: dict[str, str] = {}

@@ -5,17 +5,23 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, field_validator
 
 from yarnkube.api import names
-from yarnkube.api.fields import Model
+from yarnkube.api.fields import Model, Quantity
 
 Object = dict[str, Any]
 
 
 class Partial(Model):
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="allow", validate_by_name=False)
+
+
+class Requirements(Partial):
+    requests: dict[str, Quantity] = {}
+    limits: dict[str, Quantity] = {}
 
 
 class Container(Partial):
     name: str
+    resources: Requirements = Requirements()
     env: list[Object] = []
     """YARNKUBE_INDEX and YARNKUBE_INPUT are put before these."""
     ports: list[Object] = []
@@ -33,6 +39,11 @@ class PodSpec(Partial):
     """Not allowed. Use `hosts` with `relaxLocality: false`."""
     affinity: Object = {}
     volumes: list[Object] = []
+    resources: Requirements = Requirements()
+    overhead: dict[str, Quantity] = {}
+
+    def written(self) -> Object:
+        return self.model_dump(exclude_unset=True)
 
     @field_validator("node_name")
     @classmethod

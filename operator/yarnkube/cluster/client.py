@@ -17,10 +17,13 @@ from kubernetes.aio.client.configuration import Configuration
 from kubernetes.aio.client.rest import RESTClientObject
 
 Json = dict[str, Any]
+Body = Json | list[Json]
 
 JSON = "application/json"
 MERGE_PATCH = "application/merge-patch+json"
 STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+JSON_PATCH = "application/json-patch+json"
+METADATA = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 METADATA_LIST = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 
 NO_ANSWER = 0
@@ -64,6 +67,20 @@ class Client:
         async with aiohttp.ClientSession(connector=connector, read_bufsize=LARGEST_EVENT // 2) as session:
             yield cls(configuration, session)
 
+    @property
+    def server(self) -> str:
+        return str(self._configuration.host)
+
+    def new_session(self) -> aiohttp.ClientSession:
+        """For a library that makes its own requests, with these connections and credentials."""
+
+        async def sign(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+            request.headers.update(await self._credentials())
+            request.server_hostname = self._configuration.tls_server_name
+            return await send(request)
+
+        return aiohttp.ClientSession(connector=self._session.connector, connector_owner=False, middlewares=[sign])
+
     async def get(self, path: str, accept: str = JSON, **query: str) -> Json:
         return await self._json("GET", path, None, {"Accept": accept}, query)
 
@@ -76,9 +93,17 @@ class Client:
     async def patch(self, path: str, body: Json, kind: str = MERGE_PATCH, **query: str) -> Json:
         return await self._json("PATCH", path, body, {"Content-Type": kind}, query)
 
-    async def delete(self, path: str, uid: str | None = None) -> None:
+    async def delete(self, path: str, uid: str | None = None, at_once: bool = False) -> None:
         """With a `uid`, a later object of the same name is left alone."""
-        await self.send("DELETE", path, {"preconditions": {"uid": uid}} if uid else {})
+        await self.send("DELETE", path, {"preconditions": {"uid": uid}, "gracePeriodSeconds": 0 if at_once else None})
+
+    async def set_status(self, path: str, uid: str, status: Json) -> None:
+        """Replace it whole, unless the name has passed to another object. The reply leaves out the spec."""
+        steps: list[Json] = [
+            {"op": "test", "path": "/metadata/uid", "value": uid},
+            {"op": "add", "path": "/status", "value": status},
+        ]
+        await self._request("PATCH", f"{path}/status", steps, {"Content-Type": JSON_PATCH, "Accept": METADATA}, {})
 
     async def send(self, method: str, path: str, body: Json, **query: str) -> None:
         """Write without decoding the reply, which is asked for as protobuf because that costs the server less."""
@@ -111,14 +136,18 @@ class Client:
                     raise ApiError(event["object"]["code"], event["object"]["message"])
                 yield event
 
+    async def _credentials(self) -> dict[str, str]:
+        token = await self._configuration.get_api_key_with_prefix("BearerToken")
+        return {"Authorization": token} if token else {}
+
     async def _json(
-        self, method: str, path: str, body: Json | None, headers: dict[str, str], query: Mapping[str, str]
+        self, method: str, path: str, body: Body | None, headers: dict[str, str], query: Mapping[str, str]
     ) -> Json:
         reply: Json = orjson.loads(await self._request(method, path, body, headers, query))
         return reply
 
     async def _request(
-        self, method: str, path: str, body: Json | None, headers: dict[str, str], query: Mapping[str, str]
+        self, method: str, path: str, body: Body | None, headers: dict[str, str], query: Mapping[str, str]
     ) -> bytes:
         async with self._open(method, path, body, headers, query, REQUEST_SECONDS) as response:
             return await response.read()
@@ -128,14 +157,12 @@ class Client:
         self,
         method: str,
         path: str,
-        body: Json | None,
+        body: Body | None,
         headers: dict[str, str],
         query: Mapping[str, str],
         seconds: float,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        if token := await self._configuration.get_api_key_with_prefix("BearerToken"):
-            headers["Authorization"] = token
-        headers["Accept-Encoding"] = "identity"
+        headers |= {"Accept-Encoding": "identity", **await self._credentials()}
         try:
             async with self._session.request(
                 method,

@@ -1,6 +1,7 @@
 """Following one kind of object: list, then watch from the list's version, and list again when that is too old."""
 
 import asyncio
+import contextlib
 import logging
 from collections.abc import Callable
 from http import HTTPStatus
@@ -24,9 +25,24 @@ class Watch:
         self._changed = changed
         self._removed = removed
         self._known: set[str] = set()
+        self._following: asyncio.Timeout | None = None
         self.listed = asyncio.Event()
 
     async def run(self) -> None:
+        while True:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(None) as self._following:
+                    await self._follow()
+
+    async def catch_up(self) -> None:
+        """Returns once all that happened before the call has been reported, however far behind the watch was."""
+        await self.listed.wait()
+        self.listed.clear()
+        if self._following:
+            self._following.reschedule(0)
+        await self.listed.wait()
+
+    async def _follow(self) -> None:
         version = None
         while True:
             try:

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum
+from math import gcd
 from typing import Literal
 
 from yarnkube.core.acl import Acl, PriorityAcl
-from yarnkube.core.resources import Calculator, Resources
+from yarnkube.core.resources import VCORE, Calculator, Resources
 from yarnkube.core.selectors import Selector
 
 ROOT = "root"
@@ -35,6 +36,10 @@ class Vector:
 
     def get(self, resource: str, otherwise: Amount) -> Amount:
         return self.named.get(resource) or self.default or otherwise
+
+    @property
+    def is_some(self) -> bool:
+        return any(amount and amount.value for amount in (self.default, *self.named.values()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -179,6 +184,11 @@ class Policy:
     reservation_delay: float = 10
     reservation_timeout: float = 600
     preemption: Preemption = field(default_factory=Preemption)
+
+    @property
+    def grain(self) -> Resources:
+        """The steps in which shares are worked out. Where containers come in whole vcores, as in YARN, so do shares."""
+        return Resources(1, gcd(self.minimum_allocation.cpu, VCORE))
 
     def normalize(self, asked: Resources) -> Resources:
         """A container is charged a whole number of minimum allocations, and at least one."""

@@ -1,18 +1,21 @@
 """One run of an application: its master's attempts, its tasks' order and retries, and its end."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum
 from functools import partial
 
-from yarnkube.core import gangs, placement, submission
+from yarnkube.core import placement, submission
 from yarnkube.core.acl import Identity
-from yarnkube.core.applications import Application, Blacklist, Container
+from yarnkube.core.applications import Application, Blacklist, Container, Locality
 from yarnkube.core.books import Books
+from yarnkube.core.config import Policy
 from yarnkube.core.errors import Refusal
 from yarnkube.core.pools import Shape
 from yarnkube.core.queues import Queue
+from yarnkube.core.ranges import Ranges
 from yarnkube.core.reasons import Reason
+from yarnkube.core.resources import Resources
 from yarnkube.core.scheduler import Scheduler
 from yarnkube.core.tasks import MASTER, Attempt, Progress, Split, Task, TaskPlan
 
@@ -80,15 +83,20 @@ def vet(books: Books, plan: Plan, caller: Identity) -> Terms:
     return Terms(queue, submission.priority(queue, policy, caller, plan.priority), labels)
 
 
-def vet_move(books: Books, terms: Terms, owner: Identity, target: str, caller: Identity) -> Queue:
+def vet_move(books: Books, terms: Terms, owner: Identity, target: str, caller: Identity | None) -> Queue:
     """Check a move without making it. The right to change the application at all is `check_administer`'s."""
     queue = placement.leaf(books.tree, target)
     if queue is not terms.queue:
-        submission.check_submit(queue, books.policy, caller)
+        submission.check_submit(queue, *_judged(books.policy, caller, owner))
         for label in terms.labels.values():
             submission.check_label(queue, books.topology, label)
         submission.check_counts(queue, books.policy, owner.user)
     return queue
+
+
+def _judged(policy: Policy, caller: Identity | None, owner: Identity) -> tuple[Policy, Identity]:
+    """An edit with no caller has passed the ACLs already: only admission knows who made it."""
+    return (policy, caller) if caller else (replace(policy, acl_enable=False), owner)
 
 
 class Run:
@@ -119,8 +127,8 @@ class Run:
             self.tasks[part.name] = Task(part, ask, (progress or {}).get(part.name) or Progress(), part.count)
         self._master = self.tasks[MASTER] if plan.master else None
         self._unread: set[str] = set()
-        if self._gang_pending():
-            self._arm_gang()
+        if self._has_history() and not self._master:
+            self.state = State.RUNNING
         if (lifetime := submission.lifetime(terms.queue, plan.lifetime)) is not None:
             reason = Reason("LifetimeExceeded", f"It was killed when its lifetime of {lifetime:g}s ran out.")
             scheduler.books.timers.after(lifetime - age, partial(self.end, State.KILLED, reason))
@@ -132,16 +140,18 @@ class Run:
 
     # What its owner, or the cluster, says of it. A refused change raises a Refusal and changes nothing.
 
-    def move(self, queue: str, caller: Identity) -> None:
+    def move(self, queue: str, caller: Identity | None = None) -> None:
         if not self.state.is_final:
             target = vet_move(self._scheduler.books, self.terms, self.app.owner, queue, caller)
             if target is not self.app.queue:
                 self._scheduler.move(self.app, target)
                 self._touch()
 
-    def set_priority(self, priority: int | None, caller: Identity) -> None:
+    def set_priority(self, priority: int | None, caller: Identity | None = None) -> None:
         if not self.state.is_final:
-            allowed = submission.priority(self.app.queue, self._scheduler.books.policy, caller, priority)
+            allowed = submission.priority(
+                self.app.queue, *_judged(self._scheduler.books.policy, caller, self.app.owner), priority
+            )
             self._scheduler.amend(self.app, allowed, self.app.blacklist)
             self._touch()
 
@@ -168,16 +178,15 @@ class Run:
 
     def set_splits(self, task: Task, splits: Sequence[Split]) -> None:
         self._unread.discard(task.plan.name)
+        self._hold_back(task)
         task.splits = splits
         self.resize(task, len(splits))
 
     def resize(self, task: Task, count: int) -> None:
-        """The highest indexes go first."""
+        """The highest indexes go first. Call `proceed` afterwards."""
         if count != task.count:
             self._hold_back(task)
             task.count = count
-            if self._gang_pending():
-                self._arm_gang()
 
     def end(self, state: State, reason: Reason) -> None:
         if not self.state.is_final:
@@ -189,17 +198,23 @@ class Run:
 
     # What becomes of its containers.
 
+    def adopt(self, task: Task, index: int, node: str, size: Resources, locality: Locality) -> Container:
+        """It exists, but this scheduler did not grant it, or thought that it had not come to be."""
+        container = self._scheduler.adopt(task.ask, task.want(index), index, node, size, locality)
+        if task.released and index >= task.count:
+            self._stop_strays()
+        return container
+
     def started(self, container: Container) -> None:
         task = self.tasks[container.ask.name]
-        task.setbacks, task.obstacle = 0, ""
+        if not task.ask.paused:
+            task.setbacks, task.obstacle = 0, ""
         if self.state is State.ACCEPTED and self._master in (None, task) and not container.stopping:
             self.state = State.RUNNING
             self.proceed()
 
     def ended(self, container: Container, outcome: Outcome, detail: str = "") -> None:
         task, index = self.tasks[container.ask.name], container.index
-        if not gangs.missing(self.app):
-            self.app.gang = 0
         self._scheduler.release(container)
         self._touch()
         if self.state.is_final:
@@ -210,23 +225,29 @@ class Run:
             task.progress.locality[container.locality] += 1
             if task.is_complete:
                 self.proceed()
-            return
+        else:
+            self._retry(task, index, outcome is Outcome.FAILED and not container.stopping, detail)
+        self._arm_gang()
+
+    def _retry(self, task: Task, index: int, at_fault: bool, detail: str) -> None:
         before = task.attempt(index)
         # As in YARN, a master with a single attempt does not outlive even a preemption.
-        counts = outcome is Outcome.FAILED or (task is self._master and task.plan.max_attempts == 1)
+        counts = at_fault or (task is self._master and task.plan.max_attempts == 1)
         attempt = task.progress.attempts[index] = Attempt(before.number + 1, before.failures + counts)
         if attempt.failures >= task.plan.max_attempts:
             what = "The master" if task is self._master else f'Container {index} of task "{task.plan.name}"'
             text = f"{what} used up its {attempt.failures} attempts (maxAttempts). The last one: {detail}"
             self.end(State.FAILED, Reason("AttemptsExhausted", text))
         elif task is self._master:
-            self._restart()
-        self._ask_again(task, index)
+            self.state = State.ACCEPTED
+            self.proceed()
+        self.ask_again(task, index)
 
     def not_started(self, container: Container) -> None:
         """It was granted but never came to exist, so the same attempt waits again."""
         self._scheduler.release(container)
-        self._ask_again(self.tasks[container.ask.name], container.index)
+        self.ask_again(self.tasks[container.ask.name], container.index)
+        self._arm_gang()
         self._touch()
 
     def back_off(self, task: Task, obstacle: str) -> None:
@@ -236,8 +257,12 @@ class Run:
         if not task.ask.paused:
             self._scheduler.pause(task.ask, True)
             delay = min(2 ** min(task.setbacks, 10), LONGEST_BACKOFF)
-            self._scheduler.books.timers.after(delay, partial(self._scheduler.pause, task.ask, False))
+            self._scheduler.books.timers.after(delay, partial(self._resume, task))
             task.setbacks += 1
+
+    def _resume(self, task: Task) -> None:
+        self._scheduler.pause(task.ask, False)
+        self._touch()
 
     def proceed(self) -> None:
         """Ask for whatever may run now, or finish."""
@@ -252,6 +277,35 @@ class Run:
                 self._hold_back(task)
             elif not task.released:
                 self._release(task)
+        self._stop_strays()
+        self._arm_gang()
+
+    def wants(self, task: Task, index: int) -> bool:
+        return task.released and index < task.count and not self.state.is_final
+
+    def ask_again(self, task: Task, index: int) -> None:
+        if not task.staged:
+            self.ask_for(task, index)
+        elif self.wants(task, index):
+            task.unstaged.add(index, index + 1)
+            self._touch()
+
+    def ask_for(self, task: Task, index: int) -> None:
+        if self.wants(task, index) and index not in task.ask.live:
+            self._scheduler.request(task.ask, task.want(index), index, index + 1)
+            self._touch()
+
+    def stage_first(self, task: Task) -> None:
+        """Each container must exist, and be cleared by `ask_for`, before it is placed. Call `proceed` afterwards."""
+        self._hold_back(task)
+        task.staged = True
+
+    def skip_attempt(self, task: Task, index: int) -> None:
+        """A staged container went away before it was placed."""
+        before = task.attempt(index)
+        task.progress.attempts[index] = Attempt(before.number + 1, before.failures)
+        self._scheduler.withdraw(task.ask, task.want(index), index, index + 1)
+        self.ask_again(task, index)
 
     def predecessors(self, task: Task) -> list[str]:
         """What must start, or complete, before the task can."""
@@ -266,38 +320,41 @@ class Run:
         task.released = True
         ask, demand = task.ask, self._scheduler.books.demand
         for start, stop in task.progress.succeeded.gaps(task.count):
+            if task.staged:
+                task.unstaged.add(start, stop)
+                continue
             for first, last in ((i, i + 1) for i in range(start, stop)) if task.splits else [(start, stop)]:
                 demand.add(ask, task.want(first), first, last)
-        for index, container in ask.live.items():
+        for index in ask.live:
             demand.remove(ask, task.want(index), index, index + 1)
-            if index >= task.count:
-                self._scheduler.stop(container, f"The count of its task was lowered to {task.count}.")
         self._scheduler.reconsider(ask)
 
     def _hold_back(self, task: Task) -> None:
-        task.released = False
+        task.released, task.unstaged = False, Ranges()
         for want in list(task.ask.wants):
             self._scheduler.withdraw(task.ask, want)
 
-    def _ask_again(self, task: Task, index: int) -> None:
-        if task.released and index < task.count and not self.state.is_final:
-            self._scheduler.request(task.ask, task.want(index), index, index + 1)
-
-    def _restart(self) -> None:
+    def _stop_strays(self) -> None:
         """A failed attempt of the master takes its containers with it. What has succeeded stays done."""
-        self.state = State.ACCEPTED
-        for container in self.app.containers():
-            self._scheduler.stop(container, "Its master ended.")
-        self._arm_gang()
-        self.proceed()
-
-    def _gang_pending(self) -> bool:
-        begun = any(task.progress.succeeded or task.progress.attempts or task.ask.live for task in self._workers())
-        return bool(self.app.gang) or not begun
+        orphaned = self._master is not None and not self._master.ask.live
+        for task in self._workers():
+            for index, container in task.ask.live.items():
+                if orphaned:
+                    self._scheduler.stop(container, "Its master ended.")
+                elif index >= task.count and task.plan.name not in self._unread:
+                    self._scheduler.stop(container, f"The count of its task was lowered to {task.count}.")
 
     def _arm_gang(self) -> None:
-        first = [task for task in self._workers() if not task.plan.after]
-        self.app.gang = min(self.plan.gang, sum(task.count - len(task.progress.succeeded) for task in first))
+        """The gang forms at the start, and again whenever none of its containers runs."""
+        if not self.plan.gang or self.state.is_final:
+            return
+        workers = self._workers()
+        running = any(not container.stopping for task in workers for container in task.ask.live.values())
+        size = min(self.plan.gang, sum(task.unfinished for task in workers if not task.plan.after))
+        self._scheduler.set_gang(self.app, 0 if running and self._has_history() else size)
+
+    def _has_history(self) -> bool:
+        return any(task.progress.succeeded or task.progress.attempts for task in self._workers())
 
     def _workers(self) -> list[Task]:
         return [task for task in self.tasks.values() if task is not self._master]

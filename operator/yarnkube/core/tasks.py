@@ -54,6 +54,8 @@ class Task:
     released: bool = False  # What it comes after has ended, so its containers are asked for.
     obstacle: str = ""  # Why the cluster will not have its containers.
     setbacks: int = 0
+    staged: bool = False  # Its containers exist before they are placed.
+    unstaged: Ranges = field(default_factory=Ranges)  # Those that are wanted, for whoever stages them to take.
     _wants: dict[Split, Want] = field(default_factory=dict)
 
     def split(self, index: int) -> Split:
@@ -75,9 +77,13 @@ class Task:
         succeeded = self.progress.succeeded
         return len(succeeded) >= self.count and next(succeeded.gaps(self.count), None) is None
 
+    @property
+    def unfinished(self) -> int:
+        return sum(stop - start for start, stop in self.progress.succeeded.gaps(self.count))
+
     def locality(self) -> list[int]:
-        """How many of the containers that run or have succeeded are at each distance."""
+        """How many of the containers that run or have succeeded are at each distance. It is final at the end."""
         counts = list(self.progress.locality)
-        for container in self.ask.live.values():
+        for container in () if self.ask.app.finished else self.ask.live.values():
             counts[container.locality] += 1
         return counts

@@ -1,0 +1,102 @@
+"""The nodes, and what pods outside the queues take of them."""
+
+from collections.abc import Callable
+from math import floor
+
+from yarnkube.api import names, quantities
+from yarnkube.api.settings import Settings
+from yarnkube.cluster import pod_specs
+from yarnkube.cluster.client import Json
+from yarnkube.core.nodes import DEFAULT_RACK, NodeInfo, rack_name
+from yarnkube.core.resources import Resources
+from yarnkube.core.scheduler import Scheduler
+from yarnkube.core.selectors import Taint
+
+HOST_NAME = "kubernetes.io/hostname"
+
+
+class Inventory:
+    def __init__(self, scheduler: Scheduler) -> None:
+        self.nodes: dict[str, Json] = {}  # By name.
+        self.listeners: list[Callable[[Json], None]] = []  # Told of each node once the core has it.
+        self._scheduler = scheduler
+        self._settings = Settings()
+        self._names: dict[str, str] = {}
+        self._occupants: dict[str, tuple[str, Resources]] = {}
+
+    def configure(self, settings: Settings) -> None:
+        """After a change of the settings or the NodeLabels."""
+        self._settings = settings
+        for node in self.nodes.values():
+            self._put(node)
+
+    def node_changed(self, node: Json) -> None:
+        metadata = node["metadata"]
+        metadata.pop("managedFields", None)
+        node["status"].pop("images", None)
+        self._names[metadata["uid"]] = metadata["name"]
+        self.nodes[metadata["name"]] = node
+        self._put(node)
+
+    def node_removed(self, uid: str) -> None:
+        name = self._names.pop(uid)
+        if name in self.nodes and self.nodes[name]["metadata"]["uid"] == uid:
+            del self.nodes[name]
+            self._scheduler.remove_node(name)
+
+    def foreign_pod_changed(self, pod: Json) -> None:
+        self.occupy(pod["metadata"]["uid"], pod["spec"]["nodeName"], pod_specs.size(pod["spec"]))
+
+    def occupy(self, uid: str, node: str, size: Resources) -> None:
+        if node and self._occupants.get(uid) != (node, size):
+            self.vacate(uid)
+            self._occupants[uid] = node, size
+            self._count(node, size, 1)
+
+    def vacate(self, uid: str) -> None:
+        if occupant := self._occupants.pop(uid, None):
+            self._count(*occupant, -1)
+
+    def _count(self, name: str, size: Resources, sign: int) -> None:
+        node = self._scheduler.books.topology.node(name)
+        self._scheduler.set_outside(name, node.outside + size * sign, node.outside_count + sign)
+
+    def _put(self, node: Json) -> None:
+        self._scheduler.put_node(describe(node, self._settings))
+        for listener in self.listeners:
+            listener(node)
+
+
+def describe(node: Json, settings: Settings) -> NodeInfo:
+    metadata, spec, status = node["metadata"], node["spec"], node["status"]
+    labels = metadata.get("labels", {})
+    capacity = quantities.amounts(status.get("allocatable", {}), floor)
+    max_containers = capacity.pop("pods", 0)
+    aliases = [
+        *(address["address"] for address in status.get("addresses", ())),
+        labels.get(HOST_NAME, ""),
+        *metadata.get("annotations", {}).get(names.HOST_ALIASES, "").split(","),
+    ]
+    # A partition's own taint is for other schedulers.
+    taints = tuple(
+        Taint(taint["key"], taint.get("value", ""), taint["effect"])
+        for taint in spec.get("taints", ())
+        if not is_partition_taint(taint)
+    )
+    ready = any(each["type"] == "Ready" and each["status"] == "True" for each in status.get("conditions", ()))
+    return NodeInfo(
+        metadata["name"],
+        Resources.of(capacity),
+        max_containers,
+        rack_name(labels.get(settings.rack_label, "")) or DEFAULT_RACK,
+        tuple(filter(None, map(str.strip, aliases))),
+        labels.get(names.NODE_LABEL),
+        labels,
+        taints,
+        closed="cordoned" if spec.get("unschedulable") else "" if ready else "not ready",
+        counted=all(taint.key in settings.counted_taints for taint in taints if taint.is_hard),
+    )
+
+
+def is_partition_taint(taint: Json) -> bool:
+    return bool(taint["key"] == names.NODE_LABEL and taint["effect"] == "NoSchedule")

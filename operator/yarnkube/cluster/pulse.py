@@ -1,0 +1,43 @@
+"""What ties the event loop to the core, which has no clock and does not run by itself."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from typing import TypeVar
+
+from yarnkube.core.timers import Timers
+
+T = TypeVar("T")
+
+
+class Pulse:
+    """Call it before telling the core anything: it sets the core's time, and has a scheduling cycle follow."""
+
+    def __init__(self, timers: Timers) -> None:
+        self._timers = timers
+        self._clock = asyncio.get_running_loop().time
+        self._beat = asyncio.Event()
+        self.count = 0
+
+    def __call__(self) -> None:
+        self._timers.now = self._clock()
+        self.count += 1
+        self._beat.set()
+
+    def before(self, handler: Callable[[T], None]) -> Callable[[T], None]:
+        def handle(news: T) -> None:
+            self()
+            handler(news)
+
+        return handle
+
+    async def wait(self) -> float:
+        """Until there is news, or one of the core's timers is due. Returns the time."""
+        await asyncio.sleep(0)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout_at(self._timers.next_deadline):
+                await self._beat.wait()
+        if not self._beat.is_set():
+            self.count += 1
+        self._beat.clear()
+        return self._clock()

@@ -1,0 +1,112 @@
+"""Making a granted container real: one write, which creates its pod on the node or binds the one that exists."""
+
+from functools import partial
+from http import HTTPStatus
+
+from yarnkube.api import names
+from yarnkube.cluster.accounts import Account, is_live
+from yarnkube.cluster.client import ApiError
+from yarnkube.cluster.pods import Pod
+from yarnkube.cluster.writer import Writer
+from yarnkube.core.applications import Container
+from yarnkube.core.lifecycle import Outcome
+from yarnkube.core.tasks import Task
+
+SIGHTING_SECONDS = 15
+
+
+class Starter:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._client = writer.client
+        self._unseen: dict[Container, Account] = {}  # Written, and not yet shown by the watch.
+        self._overdue: set[Container] = set()
+
+    def start(self, account: Account, container: Container) -> None:
+        self._writer.submit(partial(self._start, account, container))
+
+    def stage(self, account: Account, task: Task, index: int) -> None:
+        """Create a pod that has to exist before it can be placed."""
+        self._writer.submit(partial(self._stage, account, task, index))
+
+    def seen(self, container: Container) -> None:
+        self._unseen.pop(container, None)
+
+    def look_for_unseen(self) -> None:
+        """Call every SIGHTING_SECONDS. A pod that came and went while the watch was down would stay charged."""
+        self._unseen = {container: account for container, account in self._unseen.items() if is_live(container)}
+        for container in self._overdue & self._unseen.keys():
+            self._writer.submit(partial(self._verify, self._unseen[container], container))
+        self._overdue = set(self._unseen)
+
+    async def _start(self, account: Account, container: Container) -> None:
+        if not _is_due(account, container):
+            return
+        run, task = account.run, account.task(container)
+        unbound = account.pod(container)
+        if container.stopping or task.ask.paused or (task.staged and not unbound):
+            run.not_started(container)
+            return
+        try:
+            await (self._bind(unbound, container) if unbound else self._create(account, container))
+        except ApiError as error:
+            if unbound or error.status != HTTPStatus.CONFLICT:
+                # If it took effect after all, the watch will show the pod, which is then adopted.
+                if _is_due(account, container):
+                    run.back_off(task, f"the API server refused a pod: {error}")
+                    run.not_started(container)
+                return
+            self._writer.submit(partial(self._verify, account, container))
+        if _is_due(account, container):
+            self._unseen[container] = account
+
+    async def _create(self, account: Account, container: Container) -> None:
+        task = account.task(container)
+        blueprint = account.blueprints[task.plan.name]
+        pod = blueprint.pod(account.charge(task, container.index), task.split(container.index).input)
+        pod["spec"]["nodeName"] = container.node.name
+        pod["metadata"]["annotations"][names.LOCALITY] = container.locality.name
+        await self._writer.call(self._client.send, "POST", blueprint.collection, pod, fieldValidation="Ignore")
+
+    async def _bind(self, pod: Pod, container: Container) -> None:
+        binding = {
+            "metadata": {"name": pod.name, "uid": pod.uid, "annotations": {names.LOCALITY: container.locality.name}},
+            "target": {"kind": "Node", "name": container.node.name},
+        }
+        await self._writer.call(self._client.send, "POST", f"{pod.path}/binding", binding)
+
+    async def _stage(self, account: Account, task: Task, index: int) -> None:
+        charge, blueprint = account.charge(task, index), account.blueprints[task.plan.name]
+        if task.ask.paused or not account.run.wants(task, index):
+            account.run.ask_again(task, index)
+            return
+        try:
+            pod = blueprint.pod(charge, task.split(index).input)
+            await self._writer.call(self._client.send, "POST", blueprint.collection, pod)
+        except ApiError as error:
+            if charge not in account.pods:
+                account.run.back_off(task, f"the API server refused a pod: {error}")
+                account.run.ask_again(task, index)
+
+    async def _verify(self, account: Account, container: Container) -> None:
+        """If the pod is gone, or its name is another's, the next attempt has a new name."""
+        if not _is_due(account, container):
+            return
+        charge, blueprint = (
+            account.charge(account.task(container), container.index),
+            account.blueprints[container.ask.name],
+        )
+        try:
+            found = await self._writer.call(self._client.get, f"{blueprint.collection}/{blueprint.name(charge)}")
+            if Pod.of(found).charge == charge:
+                return
+        except ApiError as error:
+            if error.status != HTTPStatus.NOT_FOUND:
+                raise
+        if _is_due(account, container):
+            account.run.ended(container, Outcome.LOST, "its pod was deleted")
+
+
+def _is_due(account: Account, container: Container) -> bool:
+    """Whether it is charged and has not been seen on a node."""
+    return is_live(container) and not ((pod := account.pod(container)) and pod.node)

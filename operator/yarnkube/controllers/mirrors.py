@@ -1,0 +1,98 @@
+"""An exact copy of one kind of resource, from kopf's events.
+
+kopf gives no sign that its list is complete, and no event for an object that was deleted while its watch was down.
+So a mirror begins with a list of its own, and lists again whenever the server's count differs from its own.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable
+
+from yarnkube.api import names
+from yarnkube.cluster.client import JSON, METADATA_LIST, ApiError, Client, Json
+
+log = logging.getLogger(__name__)
+
+CHECK_SECONDS = 5
+RETRY_SECONDS = 1
+
+Key = tuple[str, str]
+
+
+class Mirror:
+    def __init__(
+        self, client: Client, plural: str, changed: Callable[[Json], None], removed: Callable[[str], None]
+    ) -> None:
+        self.plural = plural
+        self.listed = asyncio.Event()
+        self._client = client
+        self._path = f"/apis/{names.API_VERSION}/{plural}"
+        self._changed = changed
+        self._removed = removed
+        self._known: dict[Key, tuple[str, int]] = {}  # The UID and the version.
+        self._deleted: set[str] = set()  # While a list is under way, which may still hold them.
+        self._listing = asyncio.Lock()
+        self._listed_at = 0
+
+    def observe(self, event: Json) -> None:
+        body = event["object"]
+        key, uid, version = _identify(body)
+        if event["type"] == "DELETED":
+            if self._listing.locked():
+                self._deleted.add(uid)
+            if key in self._known and self._known[key][0] == uid:
+                self._removed(self._known.pop(key)[0])
+        elif key in self._known or version > self._listed_at:
+            self._put(body)
+
+    async def run(self) -> None:
+        await self.catch_up()
+        while True:
+            await asyncio.sleep(CHECK_SECONDS)
+            try:
+                page = await self._client.get(self._path, METADATA_LIST, limit="1")
+                if len(page["items"] or ()) + page["metadata"].get("remainingItemCount", 0) != len(self._known):
+                    await self._list(METADATA_LIST)
+            except ApiError as error:
+                log.warning("Counting %s failed, and will be tried again: %s", self.plural, error)
+
+    async def catch_up(self) -> None:
+        """Returns once all that happened before the call has been reported."""
+        while True:
+            try:
+                await self._list(JSON)
+                self.listed.set()
+                return
+            except ApiError as error:
+                log.warning("Listing %s failed, and will be tried again: %s", self.plural, error)
+                await asyncio.sleep(error.retry_after or RETRY_SECONDS)
+
+    async def _list(self, accept: str) -> None:
+        async with self._listing:
+            self._deleted.clear()
+            present = set()
+            async for page in self._client.pages(self._path, accept):
+                for body in page["items"]:
+                    present.add(uid := body["metadata"]["uid"])
+                    if accept == JSON and uid not in self._deleted:
+                        self._put(body)
+            listed_at = int(page["metadata"]["resourceVersion"])
+            for key, (uid, version) in list(self._known.items()):
+                if uid not in present and version <= listed_at:
+                    self._removed(self._known.pop(key)[0])
+            if accept == JSON:
+                self._listed_at = listed_at
+
+    def _put(self, body: Json) -> None:
+        key, uid, version = _identify(body)
+        known_uid, known_version = self._known.get(key, (uid, -1))
+        if version > known_version:
+            if known_uid != uid:
+                self._removed(known_uid)
+            self._known[key] = uid, version
+            self._changed(body)
+
+
+def _identify(body: Json) -> tuple[Key, str, int]:
+    metadata = body["metadata"]
+    return (metadata.get("namespace", ""), metadata["name"]), metadata["uid"], int(metadata["resourceVersion"])

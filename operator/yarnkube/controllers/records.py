@@ -1,0 +1,106 @@
+"""One YarnApplication as the leader holds it, and its status."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Literal
+
+from yarnkube.api import names
+from yarnkube.api.application_status import ApplicationStatus, LocalityCounts, TaskStatus
+from yarnkube.api.applications import ApplicationSpec
+from yarnkube.cluster import times
+from yarnkube.cluster.accounts import Account
+from yarnkube.cluster.client import Json
+from yarnkube.cluster.events import Event
+from yarnkube.controllers import diagnostics
+from yarnkube.controllers.statuses import LONGEST_MESSAGE, Subject, find_condition
+from yarnkube.core.lifecycle import State
+from yarnkube.core.reasons import Reason, some
+from yarnkube.core.scheduler import Scheduler
+
+SCHEDULED = "Scheduled"
+HOSTS_SHOWN = 10
+FINAL_STATUS: dict[State, Literal["SUCCEEDED", "FAILED", "KILLED"]] = {
+    State.FINISHED: "SUCCEEDED",
+    State.FAILED: "FAILED",
+    State.KILLED: "KILLED",
+}
+
+
+class Record(Subject):
+    def __init__(self, body: Json, scheduler: Scheduler) -> None:
+        super().__init__("YarnApplication", names.APPLICATIONS, body)
+        self.written = body.get("status", {})
+        self.stored = ApplicationStatus.model_validate(self.written)  # All but what is read from the account.
+        self.spec: ApplicationSpec | None = None
+        self.account: Account | None = None
+        self.waits = False
+        self._scheduler = scheduler
+        self._told = {find_condition(self.written, SCHEDULED).get("reason"), *diagnostics.ROUTINE}
+
+    @property
+    def has_ended(self) -> bool:
+        return self.stored.finish_time is not None
+
+    def note(self, **fields: object) -> None:
+        self.stored = self.stored.model_copy(update=fields)
+
+    def conclude(self, state: State, reason: Reason) -> None:
+        """Its status is final, and needs the run no more."""
+        if self.account:
+            self._note_run(self.account)
+        self.account, self.spec, self.waits = None, None, False
+        self.note(
+            state=state,
+            final_status=FINAL_STATUS[state],
+            diagnostics=reason.text[:LONGEST_MESSAGE],
+            finish_time=times.from_now(),
+            tasks=[task.model_copy(update={"running": 0}) for task in self.stored.tasks],
+            conditions=[
+                self.condition("Complete" if state is State.FINISHED else "Failed", True, reason.kind, reason.text)
+            ],
+        )
+
+    def status(self) -> ApplicationStatus:
+        if account := self.account:
+            self._note_run(account)
+            waits = diagnostics.waits(account, self._scheduler)
+            self.waits = bool(waits)
+            text = " ".join(reason.text for reason in waits)
+            if unknown := some(self.stored.unknown_hosts):
+                text += f" Hosts that are not in the cluster: {unknown}."
+            self.note(
+                state=account.run.state,
+                diagnostics=text.strip()[:LONGEST_MESSAGE],
+                conditions=[self.condition(SCHEDULED, not waits, waits[0].kind if waits else "Placed")],
+            )
+        self.note(observed_generation=self.generation)
+        return self.stored
+
+    def news(self, before: Json) -> Iterable[Event]:
+        status = ApplicationStatus.model_validate(self.written | {"tasks": []})
+        if status.queue and status.queue != before.get("queue"):
+            yield Event(
+                "Moved" if "queue" in before else "Accepted", f"It is {status.application_id} in {status.queue}."
+            )
+        if status.unknown_hosts and not before.get("unknownHosts"):
+            advice = f"Give their nodes the annotation {names.HOST_ALIASES}."
+            yield Event("UnknownHosts", f"No node is known as {some(status.unknown_hosts)}. {advice}", warning=True)
+        for condition in status.conditions:
+            ended = condition.type != SCHEDULED and "finishTime" not in before
+            if ended or (condition.status == "False" and condition.reason not in self._told):
+                self._told.add(condition.reason)
+                warning = condition.type == "Failed" or condition.reason == "CannotStart"
+                yield Event(condition.reason, status.diagnostics or "It has finished.", warning)
+
+    def _note_run(self, account: Account) -> None:
+        run = account.run
+        tasks = [TaskStatus.of(task) for task in run.tasks.values()]
+        localities = [task.progress.locality if run.state.is_final else task.locality() for task in run.tasks.values()]
+        self.note(
+            queue=run.app.queue.path,
+            priority=run.app.priority,
+            tasks=tasks,
+            progress=f"{sum(min(task.succeeded, task.count) for task in tasks)}/{sum(task.count for task in tasks)}",
+            locality=LocalityCounts.of([sum(counts) for counts in zip(*localities, strict=True)]),
+            unknown_hosts=list(islice(diagnostics.unknown_hosts(account, self._scheduler), HOSTS_SHOWN)),
+        )
