@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from heapq import heapify, heappop, heappush, heapreplace
 
-from yarnkube.core import gangs, locality, ordering, user_limits
+from yarnkube.core import gangs, locality, master_limits, ordering, user_limits
 from yarnkube.core.applications import Action, Ask, Container, Decision, Locality, Rank
 from yarnkube.core.books import Books
 from yarnkube.core.demand import Lane
@@ -27,8 +27,9 @@ class Pass:
         self._number = 0  # Each partition is served under a number of its own.
         self._now = books.timers.now
         self._granted = 0
+        self._fair_limits = master_limits.FairLimits()
         self._matchings: dict[Pool, Matching] = {}
-        self._declined: dict[Ask, list[Pool]] = {}
+        self._declined: dict[Ask, dict[Pool, int]] = {}  # With the number of nodes that had room.
         self._skipped: list[tuple[Ask, Share | None]] = []  # Each with the share whose maximum stopped it, if any.
 
     def run(self, limit: int) -> bool:
@@ -98,6 +99,8 @@ class Pass:
                 heappop(heap)
             elif ask.rank != rank:
                 heapreplace(heap, (ask.rank, number, lane))
+            elif self._fair_limits.obstacle(ask):
+                ask.declined_in = self._number
             elif limits_users and not (user_limit := user_limit or user_limits.UserLimit(share, policy)).allows(
                 lane.user
             ):
@@ -115,7 +118,7 @@ class Pass:
     def _offer(self, ask: Ask, lane: Lane) -> bool:
         """Grant a container from the lane's pool, which has room; or else note that the ask declined."""
         books, pool = self._books, lane.pool
-        if ask.app.gang and not ask.is_master and gangs.missing(ask.app):
+        if gangs.waits(ask):
             return self._offer_gang(ask, lane)
         wishes = books.demand.wishes(ask)
         choice = wishes.on_its_host(pool, self._number)
@@ -127,7 +130,7 @@ class Pass:
         if not choice:
             locality.start_waiting(ask, self._now)
             ask.declined_in = self._number
-            self._declined.setdefault(ask, []).append(pool)
+            self._declined.setdefault(ask, {})[pool] = len(pool.roomy)
             if not ask.relax_locality:
                 self._skip(ask, lane, None)
             return False
@@ -135,7 +138,6 @@ class Pass:
         if self._skipped and self._held_for_another(lane, node):
             return False
         container = books.grant(ask, want, node)
-        ask.overtaken_since = None
         if container.locality is Locality.NODE_LOCAL:
             if pool not in self._matchings:
                 self._matchings[pool] = Matching(pool)
@@ -144,7 +146,8 @@ class Pass:
         return True
 
     def _offer_gang(self, ask: Ask, lane: Lane) -> bool:
-        granted = [] if ask.app.reservations else gangs.start(ask.app, self._books)
+        tried = ask.app.holds_room and not lane.borrowing  # When reservations were redeemed.
+        granted = [] if tried else self._reservations.start_gang(ask.app, lane.borrowing)
         self._start(granted)
         if not granted:
             for member in gangs.members(ask.app):
@@ -153,7 +156,11 @@ class Pass:
         return bool(granted)
 
     def _skip(self, ask: Ask, lane: Lane, blocker: Share | None) -> None:
-        if len(self._skipped) < GUARDED and not lane.borrowing and not ask.app.reservations:
+        """Only an ask that could ever run is worth guarding."""
+        if len(self._skipped) >= GUARDED or lane.borrowing or ask.app.holds_room:
+            return
+        lane.pool.refresh()
+        if lane.pool.eligible and lane.share.could_hold(lane.pool.size):
             self._skipped.append((ask, blocker))
 
     def _held_for_another(self, lane: Lane, node: Node) -> bool:
@@ -174,6 +181,7 @@ class Pass:
     def _start(self, containers: list[Container]) -> None:
         for container in containers:
             self._granted += 1
+            container.ask.overtaken_since = None
             self._books.decisions.append(Decision(Action.START, container))
             self._books.changed[container.ask.app] = None
 
@@ -184,8 +192,10 @@ class Pass:
         """An ask that declined room which is now gone stays in its lanes: it is just waiting for its turn."""
         books = self._books
         for ask, pools in self._declined.items():
+            locality.miss(ask, sum(max(0, offered - len(pool.roomy)) for pool, offered in pools.items()))
             if not (ask.lanes and any(pool.roomy for pool in pools)):
                 continue
+            locality.start_waiting(ask, self._now)  # A node-local grant in another partition may have ended the wait.
             if len(pools) == len(ask.pools):
                 books.demand.park(ask)
             if not ask.alarm_set and (seconds := self._patience(ask)[1]) is not None:

@@ -52,7 +52,6 @@ class Application:
     active: bool = False  # It has passed the limits on masters and on parallel applications.
     finished: bool = False
     master_charge: tuple[Share, Resources] | None = None
-    reservations: dict[Reservation, None] = field(default_factory=dict)
     rank: Rank = ()
 
     @property
@@ -61,6 +60,13 @@ class Application:
 
     def containers(self) -> list[Container]:
         return [container for ask in self.asks for container in ask.live.values()]
+
+    def reservations(self) -> list[Reservation]:
+        return [reservation for ask in self.asks for reservation in ask.reservations]
+
+    @property
+    def holds_room(self) -> bool:
+        return any(ask.reservations for ask in self.asks)
 
 
 @dataclass(slots=True, eq=False)
@@ -94,6 +100,7 @@ class Ask:
     # The rest is the scheduler's working state.
     pools: list[Pool] = field(default_factory=list)  # Its own partition's, then those that it may borrow.
     lanes: list[Lane] = field(default_factory=list)
+    reservations: dict[Reservation, None] = field(default_factory=dict)
     wishes: Wishes | None = None
     rank: Rank = ()
     declined_in: int = 0  # The last pass in which it turned down the room that there was.
@@ -121,9 +128,12 @@ class Container:
     doomed_for: Reservation | None = None
 
     @property
+    def is_charged(self) -> bool:
+        return self in self.node.containers
+
+    @property
     def is_running(self) -> bool:
-        """Still charged, and not asked to stop."""
-        return not self.stopping and self in self.node.containers
+        return self.is_charged and not self.stopping
 
     def __repr__(self) -> str:
         return f"{self.ask.app.name}/{self.ask.name}/{self.index} on {self.node}"

@@ -18,7 +18,7 @@ def discrepancies(books: Books) -> list[str]:
                 counted[app.queue, app.owner.user, partition.name].add(size)
             for queue in app.queue.lineage:
                 counted[queue, partition.name, "borrowed" if container.borrowed else "used"].add(size)
-        for reservation in app.reservations:
+        for reservation in app.reservations():
             counted[reservation.node, "taken"].add(reservation.size)
             for queue in app.queue.lineage:
                 counted[queue, reservation.node.partition.name, "held"].add(reservation.size)

@@ -9,7 +9,7 @@ from yarnkube.core.demand import Demand
 from yarnkube.core.nodes import Node
 from yarnkube.core.partitions import Topology
 from yarnkube.core.queues import QueueTree, Share
-from yarnkube.core.resources import Resources, Tally
+from yarnkube.core.resources import NOTHING, Resources, Tally
 from yarnkube.core.timers import Timers
 
 
@@ -24,6 +24,7 @@ class Books:
         self.decisions: list[Decision] = []
         self.changed: dict[Application, None] = {}  # Since the owner of their status last looked.
         self.unsettled = True  # Something has happened that could let a container start.
+        self.freed: dict[Node, None] = {}  # Nodes with reservations, on which room has come free.
         self.passes = 0
         self._serials = count()
 
@@ -78,14 +79,27 @@ class Books:
     def room_on(self, node: Node) -> None:
         self.unsettled = True
         self.demand.room_on(node)
+        if node.held:
+            self.freed[node] = None
 
     def user_limit(self, share: Share) -> user_limits.UserLimit | None:
         return user_limits.UserLimit(share, self.policy) if user_limits.applies(share.queue, self.policy) else None
 
     def within_limits(self, ask: Ask, share: Share) -> bool:
         """Whether the maxima and the user limit allow one more container of its own partition."""
-        limit = self.user_limit(share)
-        return share.blocker(ask.pools[0].size) is None and (limit is None or limit.allows(ask.app.user))
+        return share.blocker(ask.pools[0].size) is None and self.within_user_limit(ask.app, share)
+
+    def within_user_limit(self, app: Application, share: Share, coming: Resources = NOTHING) -> bool:
+        """Whether it would allow one more container once the user holds `coming` too, which raises the limit."""
+        if not user_limits.applies(share.queue, self.policy):
+            return True
+        tallies = share.used, app.user.used.setdefault(share.partition, Tally())
+        for tally in tallies:
+            tally.add(coming)
+        allowed = user_limits.UserLimit(share, self.policy).allows(app.user)
+        for tally in tallies:
+            tally.add(coming, -1)
+        return allowed
 
     def _post(self, container: Container, sign: int) -> None:
         app, size, share = container.ask.app, container.size, container.share

@@ -37,7 +37,7 @@ class Lane:
         self.cursor = min(self.cursor, place)
 
     def remove(self, ask: Ask) -> None:
-        place = bisect_left(self.asks, ask.rank, key=_RANK)
+        place = self.asks.index(ask, bisect_left(self.asks, ask.rank, key=_RANK))
         del self.asks[place]
         self.cursor -= place < self.cursor
 
@@ -55,6 +55,7 @@ class Demand:
         self.pools = Pools()
         self.asks: dict[Ask, None] = {}  # All that could be placed, parked or not.
         self.parked: set[Ask] = set()
+        self.overheld: dict[Ask, None] = {}  # May have reservations for containers that no longer wait.
         self._topology = topology
         self._wanted: dict[Node | str, set[Ask]] = {}
 
@@ -105,6 +106,8 @@ class Demand:
             for pool in ask.pools:
                 self.pools.release(pool)
             ask.pools, ask.delayed_since = [], None
+            if ask.reservations:
+                self.overheld[ask] = None
 
     def relist(self, asks: Iterable[Ask]) -> None:
         """After a change to anything that pools, lanes or wishes are made from."""
@@ -158,6 +161,8 @@ class Demand:
         ask.app.user.waiting += change
         if not want.indexes:
             ask.wants.pop(want, None)
+        if want.held and want.held > len(want.indexes):
+            self.overheld[ask] = None
 
     def _enter_lanes(self, ask: Ask) -> None:
         app = ask.app

@@ -46,6 +46,13 @@ def start_waiting(ask: Ask, now: float) -> None:
     ask.delayed_since = ask.delayed_since or (now, sum(pool.offers for pool in ask.pools))
 
 
+def miss(ask: Ask, offers: int) -> None:
+    """Count nodes that it turned down and others then filled, which a pool never sees with room for a heartbeat."""
+    if ask.delayed_since:
+        since, offers_before = ask.delayed_since
+        ask.delayed_since = since, offers_before - offers
+
+
 class Wishes:
     """An ask's waiting containers, indexed by where they would like to run.
 
@@ -72,6 +79,11 @@ class Wishes:
     def is_choosy(self) -> bool:
         """Whether room on a node that it does not name could be both turned down and, on another, taken."""
         return bool(self._banned or self._banned_racks)
+
+    @property
+    def goes_anywhere(self) -> bool:
+        """Whether one of its containers has no place to wait for."""
+        return _first(self._placeless) is not None
 
     def allows(self, node: Node) -> bool:
         return node not in self._banned and node.rack not in self._banned_racks
@@ -134,12 +146,12 @@ class Wishes:
             return None
         rest = self._everyone if self._ask.relax_locality else self._placeless
         for line in (self.on_host.get(node), self.on_rack.get(node.rack), rest):
-            if line and _first(line) and (want := next((w for w in line if len(w.indexes) > w.held), None)):
+            if line and (want := _first_unheld(line)):
                 return want
         return None
 
-    def wanted_hosts(self) -> Iterator[tuple[Node, Want]]:
-        return ((node, want) for node, line in self.on_host.items() if (want := _first(line)))
+    def wanted_hosts(self, among: Mapping[Node, object]) -> Iterator[tuple[Node, Want]]:
+        return ((node, want) for node in _common(self.on_host, among) if (want := _first(self.on_host[node])))
 
     def _resolve(self, host: str) -> Node | None:
         if host not in self._hosts:
@@ -160,6 +172,14 @@ def _first(line: deque[Want]) -> Want | None:
     while line and not line[0].indexes:
         line.popleft()
     return line[0] if line else None
+
+
+def _first_unheld(line: deque[Want]) -> Want | None:
+    for _ in range(len(line)):
+        if (want := _first(line)) is None or len(want.indexes) > want.held:
+            return want
+        line.rotate(-1)
+    return None
 
 
 def _common(one: Mapping[Place, object], another: Mapping[Place, object]) -> Iterator[Place]:

@@ -28,8 +28,8 @@ class Matching:
     def make_room(self, wishes: Wishes) -> Choice | None:
         if not self._on or wishes in self._given_up:
             return None
-        for host, want in wishes.wanted_hosts():
-            if host in self._on and host not in self._dead_ends and (choice := self._free(host, want)):
+        for host, want in wishes.wanted_hosts(self._on):
+            if host not in self._dead_ends and (choice := self._free(host, want)):
                 return choice
         self._given_up.add(wishes)
         return None

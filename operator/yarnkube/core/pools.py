@@ -49,6 +49,7 @@ class Pool:
         self._tiers: dict[tuple[int, int], Ring] = {}  # The best score first.
         self._rack_of: dict[Node, str] = {}
         self._seen = 0
+        self._places = -1, 0  # With the tick at which they were counted.
         self._counted_at: float | None = None
 
     def refresh(self) -> bool:
@@ -61,6 +62,15 @@ class Pool:
                 if node in self.eligible and node.has_room(self.size) != (node in self.roomy):
                     self._toggle(node)
         return bool(self.roomy)
+
+    def places(self) -> int:
+        """How many containers there is room for."""
+        if self._places[0] != self.partition.tick:
+            self.refresh()
+            needs = [(name, amount) for name, amount in self.size.items() if amount]
+            fits = (min(node.slots, *(node.free[name] // amount for name, amount in needs)) for node in self.roomy)
+            self._places = self.partition.tick, sum(fits)
+        return self._places[1]
 
     def count_offers(self, now: float) -> None:
         """Call before a refresh: the nodes that had room then have had it until now."""
@@ -78,6 +88,7 @@ class Pool:
         if node in self.roomy:
             self._toggle(node)
         if self.eligible.pop(node, None):
+            self._places = -1, 0
             self.rack_sizes[self._rack_of.pop(node)] -= 1
 
     def _filter(self, node: Node) -> None:

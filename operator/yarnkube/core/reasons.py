@@ -6,10 +6,10 @@ These call the predicates that a pass decides by, in words instead of as a verdi
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain
 
-from yarnkube.core import gangs, locality
-from yarnkube.core.applications import Ask, Locality
+from yarnkube.core import gangs, master_limits
+from yarnkube.core.applications import Ask
 from yarnkube.core.books import Books
 from yarnkube.core.pools import Pool
 from yarnkube.core.queues import Share
@@ -32,18 +32,23 @@ def why(ask: Ask, books: Books) -> Reason:
     return (
         _label(ask, share, books)
         or _no_node(pool)
+        or _fair_master_limit(ask)
         or _maximum(share, pool)
         or _user_limit(ask, share, books)
         or _gang(ask)
         or _place(ask, pool, books)
-        or _no_room(ask, share, pool)
+        or _no_room(ask, share, pool, books)
     )
 
 
 def some(names: Iterable[str]) -> str:
-    """A list for a message, cut short."""
-    first = list(islice(names, NAMED + 1))
-    return ", ".join(first[:NAMED]) + (" and more" if len(first) > NAMED else "")
+    """A list for a message, without repeats and cut short."""
+    first: dict[str, None] = {}
+    for name in names:
+        if len(first) == NAMED and name not in first:
+            return f"{', '.join(first)} and more"
+        first[name] = None
+    return ", ".join(first)
 
 
 def _label(ask: Ask, share: Share, books: Books) -> Reason | None:
@@ -66,6 +71,11 @@ def _no_node(pool: Pool) -> Reason | None:
     objections = Counter(pool.shape.objection(node) for node in pool.partition.nodes if node.present)
     detail = ", ".join(f"{count} {objection}" for objection, count in objections.most_common(NAMED))
     return Reason("NoUsableNode", f"there is no usable node in {pool.partition}: {detail or 'it has no nodes'}")
+
+
+def _fair_master_limit(ask: Ask) -> Reason | None:
+    obstacle = master_limits.FairLimits().obstacle(ask)
+    return Reason("NotActivated", obstacle) if obstacle else None
 
 
 def _maximum(share: Share, pool: Pool) -> Reason | None:
@@ -94,25 +104,24 @@ def _user_limit(ask: Ask, share: Share, books: Books) -> Reason | None:
 
 
 def _gang(ask: Ask) -> Reason | None:
-    if ask.is_master or not (missing := gangs.missing(ask.app)):
+    if not gangs.waits(ask):
         return None
-    return Reason("Gang", f"{missing} containers must start together, and the nodes or the queue's limits allow fewer")
+    text = f"{gangs.missing(ask.app)} containers must start together, and the nodes or the queue's limits allow fewer"
+    return Reason("Gang", text + _held_for(ask))
 
 
 def _place(ask: Ask, pool: Pool, books: Books) -> Reason | None:
     wishes = books.demand.wishes(ask)
     if not ask.relax_locality:
-        hosts = dict.fromkeys(host for want in ask.wants for host in want.hosts)
-        racks = dict.fromkeys(f"rack {rack}" for want in ask.wants for rack in want.racks)
-        places = some([*(f"{host} ({_host_state(host, ask, books)})" for host in islice(hosts, NAMED + 1)), *racks])
-        if places:
+        hosts = (f"{host} ({_host_state(host, ask, books)})" for want in ask.wants for host in want.hosts)
+        racks = (f"rack {rack}" for want in ask.wants for rack in want.racks)
+        if places := some(chain(hosts, racks)):
             return Reason("HardLocality", f"relaxLocality is false, so it waits for room on {places}")
     if not any(map(wishes.allows, pool.roomy)):
         if pool.roomy or not any(map(wishes.allows, pool.eligible)):
             return Reason("Blacklisted", f"every node of {pool.partition} that could take it now is on its blacklist")
         return None
-    level, _ = locality.patience(ask, books.policy.delays, books.topology.size, books.timers.now)
-    if ask.delayed_since and level is not Locality.OFF_SWITCH:
+    if ask.alarm_set:
         return Reason("LocalityDelay", "it waits briefly for room near its data; see the setting nodeLocalityDelay")
     return Reason("Starting", "its containers are being started")
 
@@ -128,17 +137,30 @@ def _host_state(host: str, ask: Ask, books: Books) -> str:
     return pool.shape.objection(node) or ("free" if node.has_room(pool.size) else "full")
 
 
-def _no_room(ask: Ask, share: Share, pool: Pool) -> Reason:
+def _no_room(ask: Ask, share: Share, pool: Pool, books: Books) -> Reason:
     text = f"none of the {len(pool.eligible)} usable nodes in {pool.partition} has room for ({pool.size})"
-    if held := [reservation for reservation in ask.app.reservations if reservation.ask is ask]:
-        how = "is being freed by preemption" if held[0].preempts else "is reserved"
-        text += f"; room {how} on {some(dict.fromkeys(reservation.node.name for reservation in held))}"
-    elif share.lineage[-1].borrowed:
-        borrowers = dict.fromkeys(
-            f"{container.ask.app.name} ({container.share.queue})"
-            for node in pool.eligible
-            for container in node.containers
-            if container.borrowed
-        )
-        text += f"; unlabelled work borrows it: {some(borrowers)}. The setting preemption.enable reclaims such room"
+    root = share.lineage[-1]
+    if ask.reservations:
+        text += _held_for(ask)
+    elif root.borrowed and (borrowers := _borrowers(pool)):
+        text += f"; unlabelled work borrows it: {borrowers}"
+        text += "" if books.policy.preemption.enable else ". The setting preemption.enable reclaims such room"
+    elif root.held:
+        text += f"; ({root.held}) is held for containers that have waited longer"
     return Reason("NoRoom", text)
+
+
+def _held_for(ask: Ask) -> str:
+    if not ask.reservations:
+        return ""
+    how = "is being freed by preemption" if next(iter(ask.reservations)).preempts else "is reserved"
+    return f"; room {how} on {some(reservation.node.name for reservation in ask.reservations)}"
+
+
+def _borrowers(pool: Pool) -> str:
+    return some(
+        f"{container.ask.app.name} ({container.share.queue})"
+        for node in pool.eligible
+        for container in node.containers
+        if container.borrowed
+    )

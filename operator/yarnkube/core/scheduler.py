@@ -5,19 +5,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from yarnkube.core import capacities, reasons
+from yarnkube.core import capacities, gangs, reasons
 from yarnkube.core.activation import Activation
 from yarnkube.core.allocation import Pass
 from yarnkube.core.applications import Action, Application, Ask, Blacklist, Container, Decision, Locality, Want
 from yarnkube.core.books import Books
 from yarnkube.core.config import LabelConfig, Policy, QueueConfig
-from yarnkube.core.fair_shares import Entitlements
 from yarnkube.core.nodes import Node, NodeInfo
+from yarnkube.core.partitions import Partition
 from yarnkube.core.pools import Shape
 from yarnkube.core.preemption import Preemptor
 from yarnkube.core.queues import Queue
 from yarnkube.core.reservations import Reservations
 from yarnkube.core.resources import Resources
+
+# Other schedulers' pods change a partition's size all the time. Shares follow at once if it has drifted by this
+# part, and otherwise within these seconds.
+DRIFT = 0.01
+DRIFT_SECONDS = 1.0
 
 
 class Scheduler:
@@ -26,9 +31,15 @@ class Scheduler:
         self.activation = Activation(books)
         self.reservations = Reservations(books)
         self.preemptor = Preemptor(books, self.reservations)
+        self._configuration: object = None
+        self._stale: set[Partition] = set()  # Their shares are to be worked out again.
+        self._drifting: set[Partition] = set()
 
     def schedule(self, now: float, limit: int = sys.maxsize) -> list[Decision]:
-        """Decide all that can be decided by `now`, but start little more than `limit` containers."""
+        """Decide all that can be decided by `now`, but start little more than `limit` containers.
+
+        Call it again while `books.unsettled`, and at `books.timers.next_deadline`.
+        """
         books = self.books
         books.timers.advance(now)
         self.apportion()
@@ -45,15 +56,17 @@ class Scheduler:
         """Work out guarantees and maxima, if the nodes or the tree have changed."""
         books = self.books
         if books.tree.changed:
-            books.tree.changed, books.unsettled = False, True
-            for partition in books.topology.partitions.values():
-                capacities.apportion(books.tree.root, partition, books.policy)
+            books.tree.changed = False
+            self._stale.update(books.topology.partitions.values())
+        while self._stale:
+            capacities.apportion(books.tree.root, self._stale.pop(), books.policy)
+            books.unsettled = True
 
     def why(self, ask: Ask) -> reasons.Reason | None:
         """What keeps the ask's containers waiting, if the scheduler does."""
         self.apportion()
         if not ask.app.active:
-            return reasons.Reason("NotActivated", self.activation.obstacle(ask.app, Entitlements()) or "it is next")
+            return reasons.Reason("NotActivated", self.activation.obstacle(ask.app) or "it is next")
         return reasons.why(ask, self.books) if ask.pools else None
 
     # Configuration.
@@ -61,17 +74,25 @@ class Scheduler:
     def configure(self, policy: Policy, labels: Sequence[LabelConfig], queues: Mapping[str, QueueConfig]) -> None:
         """`labels` come oldest first, and `queues` are a valid tree."""
         books, topology = self.books, self.books.topology
-        relabel = list(topology.labels.values()) != list(labels) or policy != books.policy
+        configuration = policy, list(labels), dict(queues)
+        if configuration == self._configuration:
+            return
+        self._configuration = configuration
         listed = list(books.demand.asks)
         for ask in listed:
             books.demand.unlist(ask)
         self.reservations.drop(self.reservations.all())
         books.policy = policy
         books.tree.configure(queues)
-        if relabel:
-            topology.define(labels)
-            for node in list(topology.nodes.values()):
+        was_lent = {partition for partition in topology.partitions.values() if partition.is_lent}
+        topology.define(labels)
+        for node in list(topology.nodes.values()):
+            if self._partition_of(node.info) is not node.partition:
                 self._describe(node, node.info, node.present)
+            elif node.partition.is_lent != (node.partition in was_lent):
+                for container in list(node.containers):
+                    books.discharge(container)
+                    books.charge(container)
         books.demand.relist(listed)
 
     # Nodes.
@@ -91,39 +112,60 @@ class Scheduler:
     def set_outside(self, name: str, taken: Resources, count: int) -> None:
         """What other schedulers' pods take of a node, and how many they are."""
         books, node = self.books, self.books.topology.node(name)
-        if taken != node.outside:
-            books.tree.changed = True
+        if count < node.outside_count or not node.outside.within(taken):
+            books.room_on(node)
         books.topology.count(node, -1)
         node.set_outside(taken, count)
         books.topology.count(node, 1)
         node.partition.touch(node)
-        books.room_on(node)
+        self._follow_drift(node.partition)
         self._forget_if_gone(node)
+
+    def _follow_drift(self, partition: Partition) -> None:
+        apportioned = self.books.tree.root.share(partition).maximum
+        if any(abs(amount - apportioned[name]) > DRIFT * amount for name, amount in partition.total.items()):
+            self._stale.add(partition)
+        elif partition not in self._drifting:
+            self._drifting.add(partition)
+            self.books.timers.after(DRIFT_SECONDS, partial(self._catch_up, partition))
+
+    def _catch_up(self, partition: Partition) -> None:
+        self._drifting.remove(partition)
+        self._stale.add(partition)
+
+    def _partition_of(self, info: NodeInfo) -> Partition:
+        topology = self.books.topology
+        return topology.partition(topology.label_of(info, self.books.policy.accept_unknown_node_labels))
+
+    @contextmanager
+    def _recharged(self, containers: list[Container]) -> Iterator[None]:
+        """Take containers off the books while what they are charged to changes."""
+        for container in containers:
+            self.books.discharge(container)
+        yield
+        for container in containers:
+            self.books.charge(container)
 
     def _describe(self, node: Node, info: NodeInfo, present: bool) -> None:
         """Usage follows a node into its new partition; nothing is killed."""
         books, topology = self.books, self.books.topology
-        partition = topology.partition(topology.label_of(info, books.policy.accept_unknown_node_labels))
-        if node.held:
-            self.reservations.drop(held for held in self.reservations.all() if held.node is node)
-        containers = list(node.containers)
-        for container in containers:
-            books.discharge(container)
+        partition = self._partition_of(info)
+        self.reservations.drop(self.reservations.on(node))
         topology.count(node, -1)
         if node.present:
             topology.directory.remove(node)
         if partition is not node.partition:
-            self._leave_partition(node)
+            with self._recharged(list(node.containers)):
+                self._leave_partition(node)
+                node.partition = partition
         topology.size += present - node.present
         node.describe(info)
-        node.partition, node.present = partition, present
+        node.present = present
         partition.touch(node)
         node.described = partition.tick
         if present:
             topology.directory.add(node)
         topology.count(node, 1)
-        for container in containers:
-            books.charge(container)
         topology.epoch += 1
         books.tree.changed = True
         books.demand.wake(books.demand.parked)
@@ -165,22 +207,27 @@ class Scheduler:
             with self._replanned(app):
                 app.priority, app.blacklist = priority, blacklist
 
+    def set_gang(self, app: Application, size: int) -> None:
+        """Until this many of its containers run, the master aside, the rest of that number start only together."""
+        before, app.gang = app.gang, size
+        if not gangs.missing(app):
+            app.gang = 0
+        if app.gang != before:
+            self.reservations.drop(app.reservations())
+            self.books.demand.wake(app.asks)
+            self.books.unsettled = True
+
     def move(self, app: Application, queue: Queue) -> None:
         """Usage moves with it, and no container restarts."""
-        containers = app.containers()
-        with self._replanned(app):
-            for container in containers:
-                self.books.discharge(container)
+        with self._replanned(app), self._recharged(app.containers()):
             self._leave(app)
             app.queue = queue
             self._join(app)
-            for container in containers:
-                self.books.charge(container)
 
     def finish(self, app: Application, reason: str) -> None:
         """It asks for nothing more. Its containers are stopped, and stay charged until they are released."""
         app.finished = True
-        self.reservations.drop(app.reservations)
+        self.reservations.drop(app.reservations())
         self.activation.withdraw(app)
         for ask in app.asks:
             for want in list(ask.wants):
@@ -193,7 +240,7 @@ class Scheduler:
     def _replanned(self, app: Application) -> Iterator[None]:
         """Take an application out of every index while it changes."""
         was_active = app.active
-        self.reservations.drop(app.reservations)
+        self.reservations.drop(app.reservations())
         self.activation.withdraw(app)
         for ask in app.asks:
             self.books.demand.unlist(ask)
@@ -253,11 +300,27 @@ class Scheduler:
 
     def adopt(self, ask: Ask, want: Want, index: int, node: str, size: Resources, locality: Locality) -> Container:
         """Charge a container that already exists, whatever the limits say."""
-        books = self.books
+        books, app = self.books, ask.app
+        if app.key not in books.applications:  # It has ended, and this one turned up late.
+            books.applications[app.key] = app
+            app.queue = books.tree.draft(app.queue.path)
+            self._join(app)
         self.withdraw(ask, want, index, index + 1)
-        if not ask.app.active and not ask.app.finished:
-            self.activation.activate(ask.app)
+        if not app.active and not app.finished:
+            self.activation.activate(app)
         return books.enter(ask, want, index, books.topology.node(node), books.policy.normalize(size), locality)
+
+    def correct(self, container: Container, node: str, size: Resources, locality: Locality) -> None:
+        """Charge it as it really is, which after a resize or a late write is not as it was granted."""
+        books, left = self.books, container.node
+        if size != container.size:
+            size = books.policy.normalize(size)
+        if node != left.name or size != container.size:
+            books.discharge(container)
+            container.node, container.size, container.locality = books.topology.node(node), size, locality
+            books.charge(container)
+            books.room_on(left)
+            self._forget_if_gone(left)
 
     def stop(self, container: Container, reason: str) -> None:
         if not container.stopping:

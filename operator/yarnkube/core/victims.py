@@ -1,12 +1,16 @@
-"""Which containers may be preempted for a waiting one, and the cheapest set of them that lets it start."""
+"""Which containers may be preempted for a waiting one, and in which order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
+from heapq import heapify, heappop, heapreplace
+from math import inf
 
 from yarnkube.core import ordering, user_limits
-from yarnkube.core.applications import Application, Ask, Container, Rank
+from yarnkube.core.applications import Application, Ask, Container, Rank, Reservation
 from yarnkube.core.books import Books
+from yarnkube.core.config import Policy
 from yarnkube.core.fair_shares import Entitlements
 from yarnkube.core.nodes import Node
 from yarnkube.core.partitions import Partition
@@ -23,145 +27,287 @@ class Budget:
 
 
 Budgets = Callable[[Container], Iterable[Budget]]
-Cost = tuple[int, int, int, int, int]
+Holder = Node | Share | User | Application
+Holdings = dict[Share, dict[Ask, list[Container]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """Whose containers a claim may take. Borrowers yield to any labelled work."""
+
+    queues: bool = False  # Those of other queues that are over their share.
+    masters: bool = False
+    own_leaf: bool = False
+    past_budgets: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    ask: Ask
+    share: Share
+    size: Resources
+    reach: Reach
+
+
+def served(share: Share, amount: Resources, level: Resources, policy: Policy) -> float:
+    """The fraction of `level` that `amount` is, by the measure of the share's queue."""
+    calculator = ordering.calculator(share.queue, policy)
+    return calculator.ratio(amount, level) if calculator.ratio(level, share.partition.total) else inf
+
+
+def is_protected(share: Share) -> bool:
+    return bool(share.queue.inherited(lambda config: config.disable_preemption))
+
+
+def is_over(share: Share, amount: Resources, entitlements: Entitlements, policy: Policy) -> bool:
+    """Whether a leaf that holds `amount` is far enough over its share for others to take from it."""
+    margin = 0 if share.queue.shares_fairly else policy.preemption.max_ignored_over_capacity
+    return bool(amount) and served(share, amount, entitlements[share], policy) > 1 + margin and not is_protected(share)
 
 
 class Victims:
     """One round's view of a partition, as it will be once the containers that are stopping or doomed have gone."""
 
-    def __init__(self, books: Books, partition: Partition, budgets: Budgets) -> None:
+    def __init__(self, books: Books, partition: Partition, budgets: Budgets, held: Iterable[Reservation]) -> None:
         self._books = books
         self._policy = books.policy
-        self._partition = partition
         self._budgets = budgets
-        self.entitlements = Entitlements()
-        self._leaving: dict[Node | Share | User | Application, Tally] = defaultdict(Tally)
+        self._entitlements = Entitlements()
+        self._is_protected = cache(is_protected)
+        self._ask_order = cache(self._order_of_ask)
+        self._user_limit = cache(lambda share: user_limits.UserLimit(share, books.policy))
+        self._excess: dict[Share, float] = {}
+        self._leaving: dict[Holder, Tally] = defaultdict(Tally)
         self._leaving_count: Counter[Node | str] = Counter()
-        self._staying: dict[Share, list[Container]] = defaultdict(list)
-        self.borrowed: list[Container] = []
+        self._gone: set[Container] = set()
+        self._taken: set[Container] = set()  # In this round.
+        self.promised: dict[User | Application, Tally] = defaultdict(Tally)  # The room that preemption holds for each.
+        self.budgets_bind = False
         for node in partition.nodes:
             for container in node.containers:
                 if container.stopping or container.doomed_for:
-                    self.count(container, 1)
-                else:
-                    (self.borrowed if container.borrowed else self._staying[container.share]).append(container)
-        margin = 1 + self._policy.preemption.max_ignored_over_capacity
-        self._over = {
-            share
-            for share in self._staying
-            if not share.queue.inherited(lambda config: config.disable_preemption)
-            and self.served(share, self.entitlements[share]) > (1 if share.queue.shares_fairly else margin)
-        }
+                    self._count(container, 1)
+        self.vacated = [node for node in self._leaving if isinstance(node, Node)]
+        for reservation in held:
+            if reservation.preempts and reservation.share.partition is partition:
+                self.promise(reservation, 1)
+        leaves = (queue.share(partition) for queue in books.tree.by_path.values() if queue.applications)
+        self._over = {share for share in leaves if is_over(share, self.left(share), self._entitlements, self._policy)}
 
-    def served(self, share: Share, level: Resources, held: Resources = NOTHING) -> float:
-        """The fraction of `level` that a share will have."""
-        calculator = ordering.calculator(share.queue, self._policy)
-        if not calculator.ratio(level, self._partition.total):
-            return float("inf")
-        return calculator.ratio(share.used + held - self._leaving[share], level)
+    def left(self, share: Share) -> Resources:
+        return share.used - self._leaving[share]
 
-    def candidates(self, share: Share, starved: bool, inside: bool) -> list[Container]:
-        """Borrowers yield to any labelled work; other queues to a starved one; a leaf's own to their betters."""
-        shares = [other for other in self._staying if other in self._over and other is not share] if starved else []
-        shares += [share] if inside else []
-        return [*self.borrowed, *(container for other in shares for container in self._staying.get(other, ()))]
+    def promise(self, reservation: Reservation, sign: int) -> None:
+        app = reservation.ask.app
+        self.promised[app].add(reservation.size, sign)
+        self.promised[app.user].add(reservation.size, sign)
 
-    def plan(self, ask: Ask, node: Node, here: list[Container], anywhere: list[Container]) -> list[Container] | None:
-        """The victims that make room on `node` and headroom in the queues, none of them needless."""
-        size, share = ask.pools[0].size, ask.app.queue.share(self._partition)
-        chosen: list[Container] = []
+    def take(self, container: Container) -> None:
+        self._taken.add(container)
+        self._count(container, 1)
 
-        def has_room() -> bool:
-            return node.slots + self._leaving_count[node] > 0 and size.within(node.free + self._leaving[node])
+    def spare(self, containers: Iterable[Container]) -> None:
+        for container in containers:
+            self._taken.discard(container)
+            self._count(container, -1)
 
-        def full() -> Share | None:
-            return next((above for above in share.lineage if above.over_ceiling(size, self._leaving[above])), None)
+    # Finding candidates.
 
-        def take(container: Container) -> None:
-            if not container.doomed_for and container not in chosen and self._may_take(container, ask, share):
-                chosen.append(container)
-                self.count(container, 1)
+    def holdings(self, nodes: Iterable[Node]) -> Holdings:
+        holdings: Holdings = defaultdict(lambda: defaultdict(list))
+        for node in nodes:
+            for container in node.containers:
+                holdings[container.share][container.ask].append(container)
+        return holdings
 
-        for container in here:
-            if not has_room():
-                take(container)
-        for container in anywhere if has_room() else ():
-            if (blocker := full()) is None:
-                break
-            if blocker in container.share.lineage and not container.borrowed:
-                take(container)
-        enough = has_room() and full() is None
-        for container in reversed(chosen[:] if enough else ()):
-            self.count(container, -1)
-            if has_room() and full() is None:
-                chosen.remove(container)
+    def most_room(self, node: Node) -> Resources:
+        """A bound on the room that other queues and borrowers could give up on a node."""
+        room = Tally()
+        room.add(node.free + node.held)
+        for container in node.containers:
+            if container.borrowed or container.share in self._over or container in self._gone:
+                room.add(container.size)
+        return room
+
+    def candidates(self, claim: Claim, holdings: Holdings) -> Iterator[Container]:
+        """Of the last kind that the claim reaches, each from the queue that is furthest over its share by then."""
+        reach = claim.reach
+        donors = [claim.share] if reach.own_leaf else [s for s in holdings if s in self._over or not reach.queues]
+        lines = {share: self._line(claim, holdings.get(share, {})) for share in donors}
+        heap = [(self._donor_order(share), share) for share in donors]
+        heapify(heap)
+        while heap:
+            known, share = heap[0]
+            if (order := self._donor_order(share)) != known:
+                heapreplace(heap, (order, share))
+            elif container := next(lines[share], None):
+                yield container
             else:
-                self.count(container, 1)
-        for container in chosen:
-            self.count(container, -1)
-        return chosen if enough else None
+                heappop(heap)
 
-    def order(self, container: Container) -> Rank:
-        """Borrowers first and masters last; then the application that is served last, and its newest container."""
-        ask = container.ask
-        app_rank = (*ordering.of_application(ask.app, self._books.topology.total), 0)[:3]
-        protected = self._breaks_budget([container])
-        return protected, not container.borrowed, ask.is_master, *(-part for part in app_rank), -container.serial
+    def on(self, node: Node, claim: Claim) -> list[Container]:
+        """A node's containers that the claim reaches, in the order in which to take them."""
 
-    def cost(self, victims: list[Container]) -> Cost:
+        def order(container: Container) -> Rank:
+            kind = not container.borrowed, container.share is claim.share, container.ask.is_master
+            return *kind, *self._donor_order(container.share), *self._ask_order(container.ask), -container.serial
+
+        reach = claim.reach
+        shares = (self._over if reach.queues else set()) | ({claim.share} if reach.own_leaf else set())
+        return sorted((c for c in node.containers if c.borrowed or c.share in shares), key=order)
+
+    # Taking them.
+
+    def has_room(self, node: Node, size: Resources) -> bool:
+        return node.slots + self._leaving_count[node] > 0 and size.within(node.free + self._leaving[node])
+
+    def blocker(self, claim: Claim) -> Share | None:
+        """The share whose maximum would still keep the claimant out."""
+        full = (s for s in claim.share.lineage if s.ceiling and s.over_ceiling(claim.size, self._leaving[s]))
+        return next(full, None)
+
+    def make_room(self, claim: Claim, node: Node, candidates: Iterable[Container]) -> list[Container] | None:
+        """Take candidates until the claimant would fit on the node. If it never would, take none."""
+        chosen: list[Container] = []
+        for container in candidates:
+            if self.has_room(node, claim.size):
+                break
+            free = node.free + self._leaving[node]
+            helps = node.slots + self._leaving_count[node] <= 0 or any(
+                amount > free[name] and container.size[name] for name, amount in claim.size.items()
+            )
+            if container.node is node and helps and self.may_take(container, claim):
+                self.take(container)
+                chosen.append(container)
+        return self._all_or_none(chosen, self.has_room(node, claim.size))
+
+    def make_headroom(self, claim: Claim, candidates: Iterable[Container]) -> list[Container] | None:
+        """Likewise, until it would fit under every maximum."""
+        chosen: list[Container] = []
+        blocker = self.blocker(claim)
+        for container in candidates if blocker else ():
+            if blocker in container.share.lineage and not container.borrowed and self.may_take(container, claim):
+                self.take(container)
+                chosen.append(container)
+                if (blocker := self.blocker(claim)) is None:
+                    break
+        return self._all_or_none(chosen, blocker is None)
+
+    def covers(self, held: Reservation) -> bool:
+        """Whether there will be room, and headroom, for all that is held beside this reservation and for itself."""
+        node, size = held.node, held.size
         return (
-            self._breaks_budget(victims),
-            sum(victim.ask.is_master for victim in victims),
-            sum(not victim.borrowed for victim in victims),
-            len(victims),
-            -min((victim.serial for victim in victims), default=0),
+            node.slots + self._leaving_count[node] >= 0
+            and size.within(node.free + self._leaving[node] + size)
+            and not any(s.ceiling and s.over_ceiling(size, self._leaving[s] + size) for s in held.share.lineage)
         )
 
-    def count(self, container: Container, sign: int) -> None:
-        """Treat a container as leaving, or as staying again."""
-        app = container.ask.app
-        holders = (
-            (container.node, app) if container.borrowed else (container.node, app, app.user, *container.share.lineage)
+    def without_needless(self, chosen: list[Container], enough_without: Callable[[Container], bool]) -> list[Container]:
+        """Spare those whose room the others make up for. A master's containers go with it in any case."""
+        needed: list[Container] = []
+        for container in reversed(chosen):
+            self.spare([container])
+            orphan = any(kept.ask.is_master and kept.ask.app is container.ask.app for kept in needed)
+            if orphan or not enough_without(container):
+                self.take(container)
+                needed.append(container)
+        return needed[::-1]
+
+    def _all_or_none(self, chosen: list[Container], enough: bool) -> list[Container] | None:
+        if enough:
+            return chosen
+        self.spare(chosen)
+        return None
+
+    # The rules.
+
+    def may_take(self, container: Container, claim: Claim) -> bool:
+        if container in self._gone or not self._yields(container, claim):
+            return False
+        # The end of a master ends its application's other containers, so they must be accounted for first.
+        if container.ask.is_master and any(self._dependants(container)):
+            return False
+        if claim.reach.past_budgets:
+            return True
+        breaks = any(self._leaving_count[budget.key] >= budget.allowed for budget in self._budgets(container))
+        self.budgets_bind |= breaks
+        return not breaks
+
+    def _yields(self, container: Container, claim: Claim) -> bool:
+        """Whether fairness allows it."""
+        reach, ask = claim.reach, container.ask
+        if self._is_protected(container.share):
+            return False
+        if container.borrowed:
+            return True
+        if container.share is claim.share:
+            return reach.own_leaf and not ask.is_master and self._outranks(claim, container)
+        # No queue on the victim's side of the tree may fall below what it is owed. So preemption settles.
+        return (reach.masters if ask.is_master else reach.queues) and all(
+            served(above, self.left(above) - container.size, self._entitlements[above], self._policy) >= 1
+            for above in container.share.lineage
+            if above not in claim.share.lineage
         )
+
+    def _outranks(self, claim: Claim, container: Container) -> bool:
+        """Inside a leaf: whether the claimant would still be the more deserving after the exchange."""
+        mine, theirs, total = claim.ask.app, container.ask.app, self._books.topology.total
+        if mine is theirs:
+            return False
+        if mine.queue.ordering.is_fair:
+            after = ordering.of_application(mine, total, mine.used + self.promised[mine] + claim.size)
+            left = ordering.of_application(theirs, total, theirs.used - self._leaving[theirs] - container.size)
+            return after[0] <= left[0]
+        if mine.user is theirs.user or (self._policy.preemption.priority_first and mine.priority != theirs.priority):
+            return self._ask_order(claim.ask)[0] > self._ask_order(container.ask)[0]
+        limit, going = self._user_limit(claim.share), self._leaving[theirs.user] + container.size
+        return limit.allows(mine.user, self.promised[mine.user] + claim.size) and not limit.allows(
+            theirs.user, NOTHING - going
+        )
+
+    def _dependants(self, master: Container) -> Iterator[Container]:
+        others = (c for ask in master.ask.app.asks if ask is not master.ask for c in ask.live.values())
+        return (container for container in others if not container.stopping and container not in self._taken)
+
+    def _line(self, claim: Claim, holdings: dict[Ask, list[Container]]) -> Iterator[Container]:
+        """One queue's candidates: the application that is served last first, and of it the newest container."""
+        borrowed = not (claim.reach.queues or claim.reach.own_leaf)
+        masters = claim.reach.masters
+        asks = (ask for ask, held in holdings.items() if held[0].borrowed == borrowed and ask.is_master == masters)
+        for ask in sorted(asks, key=self._ask_order):
+            held = holdings[ask]
+            if not self._yields(held[-1], claim):
+                continue
+            held.sort(key=lambda container: -container.serial)
+            for container in held:
+                if container not in self._gone and all(c.node is container.node for c in self._doomed_with(container)):
+                    yield container
+                    if container in self._gone and not self._yields(container, claim):
+                        break
+
+    def _doomed_with(self, container: Container) -> Iterable[Container]:
+        return self._dependants(container) if container.ask.is_master else ()
+
+    def _donor_order(self, share: Share) -> Rank:
+        left = share.used.memory + share.borrowed.memory - self._leaving[share].memory
+        if share not in self._excess:
+            self._excess[share] = served(share, self.left(share), self._entitlements[share], self._policy)
+        return -self._excess[share], -left, -share.queue.order
+
+    def _order_of_ask(self, ask: Ask) -> Rank:
+        return *(-part for part in ordering.of_application(ask.app, self._books.topology.total)), -ask.order
+
+    def _count(self, container: Container, sign: int) -> None:
+        app, node = container.ask.app, container.node
+        holders: list[Holder] = [node, app] if container.borrowed else [node, app, app.user, *container.share.lineage]
         for holder in holders:
             self._leaving[holder].add(container.size, sign)
-        self._leaving_count[container.node] += sign
+        self._leaving_count[node] += sign
+        self._excess.pop(container.share, None)
         if not container.stopping:  # A budget has already noticed those.
             for budget in self._budgets(container):
                 self._leaving_count[budget.key] += sign
-
-    def _breaks_budget(self, victims: list[Container]) -> int:
-        taken = Counter(budget for victim in victims for budget in self._budgets(victim))
-        return sum(count + self._leaving_count[budget.key] > budget.allowed for budget, count in taken.items())
-
-    def _may_take(self, container: Container, ask: Ask, share: Share) -> bool:
-        if container.ask.app is ask.app:
-            return container.borrowed
-        if container.borrowed:
-            return True
-        if container.share is share:
-            return not container.ask.is_master and self._outranks(ask, container, share)
-        # No queue on the victim's side of the tree may fall below what it is owed. So preemption settles.
-        return all(
-            self.served(above, self.entitlements[above], NOTHING - container.size) >= 1
-            for above in container.share.lineage
-            if above not in share.lineage
-        )
-
-    def _outranks(self, ask: Ask, container: Container, share: Share) -> bool:
-        """Inside a leaf: whether the claimant would still be the more deserving after the exchange."""
-        mine, theirs, total = ask.app, container.ask.app, self._books.topology.total
-        coming = ask.pools[0].size + _held(mine)
-        if share.queue.ordering.is_fair:
-            left = theirs.used - self._leaving[theirs] - container.size
-            after = ordering.of_application(mine, total, mine.used + coming)
-            return after[0] <= ordering.of_application(theirs, total, left)[0]
-        if mine.user is theirs.user or (self._policy.preemption.priority_first and mine.priority != theirs.priority):
-            return mine.priority > theirs.priority
-        limit = user_limits.UserLimit(share, self._policy)
-        going = self._leaving[theirs.user] + container.size
-        return limit.allows(mine.user, coming) and not limit.allows(theirs.user, NOTHING - going)
-
-
-def _held(app: Application) -> Resources:
-    return sum((reservation.size for reservation in app.reservations), NOTHING)
+        if sign > 0:
+            self._gone.add(container)
+        else:
+            self._gone.remove(container)
