@@ -81,7 +81,9 @@ async def spawn(client: Client, replica: Replica, server: WebhookServer) -> list
             param.observe(event)
 
     _register_admission(registry, replica)
-    return list(await kopf.spawn_tasks(registry=registry, settings=settings, standalone=True, clusterwide=True))
+    # kopf would make an identity from the user's name, and the image's user has none.
+    options: dict[str, Any] = {"standalone": True, "clusterwide": True, "identity": names.SCHEDULER}
+    return list(await kopf.spawn_tasks(registry=registry, settings=settings, **options))
 
 
 def _register_admission(registry: kopf.OperatorRegistry, replica: Replica) -> None:
