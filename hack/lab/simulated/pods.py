@@ -63,7 +63,9 @@ def ended(pod: Json, exit_code: int) -> Json:
 def _status(pod: Json, phase: str, state: Json) -> Json:
     is_running = phase == "Running"
     containers = [
-        {"name": each["name"], "image": each["image"], "state": state, "ready": is_running, "started": is_running}
+        # Without `resources`, the API server takes the node for one that cannot resize pods.
+        {"name": each["name"], "image": each["image"], "resources": each["resources"]}
+        | {"state": state, "ready": is_running, "started": is_running}
         for each in pod["spec"]["containers"]
     ]
     status: Json = {"startTime": timestamp()} | pod["status"] | {"phase": phase, "containerStatuses": containers}

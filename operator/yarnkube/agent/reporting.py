@@ -40,7 +40,7 @@ class Reporter:
         try:
             if report is None and self._sent:
                 await self._withdraw()
-            elif report and (time.monotonic() >= self._due or _news(report) != _news(self._sent)):
+            elif report and (time.monotonic() >= self._due or not self._sent or report.state != self._sent.state):
                 await self._renew(report)
         except ApiError as error:
             log.warning("Writing the Lease %s failed: %s", self._name, error)
@@ -74,7 +74,3 @@ class Reporter:
         }
         await self._client.patch(self._path, lease, APPLY, fieldManager="yarnkube-agent", force="true")
         self._sent, self._due = report, began + self._seconds
-
-
-def _news(report: CpuReport | None) -> object:
-    return report and (report.problem, report.lifted, report.quota_millicores)

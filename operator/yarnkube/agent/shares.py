@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from yarnkube.cluster import cpu_pods
+from yarnkube.cluster import footprints
 from yarnkube.cluster.client import Json
 from yarnkube.core.cpu import SMALLEST_LIMIT, Allotment, CpuSize, PodCpu, lowest
 
@@ -31,12 +31,12 @@ class Pod:
 
     @classmethod
     def read(cls, pod: Json) -> Self:
-        status = pod["status"]
+        status, footprint = pod["status"], footprints.of(pod)
         kinds = ("initContainerStatuses", "containerStatuses", "ephemeralContainerStatuses")
         statuses = [each for kind in kinds for each in status.get(kind, ()) if "containerID" in each]
         return cls(
-            cpu_pods.written(pod),
-            cpu_pods.standing(pod["spec"]),
+            footprint.written,
+            footprint.standing,
             {each["containerID"].rpartition("/")[2]: each["name"] for each in statuses},
             status.get("qosClass") == "Guaranteed",
         )
@@ -53,10 +53,6 @@ class Pod:
         if self.written.whole:
             return self.written.request // len(self.written.containers)
         return _size(self.written, container).request
-
-    def limit(self, container: str) -> int | None:
-        """What the kubelet would enforce."""
-        return lowest(_size(self.standing, container).limit, self.standing.whole.limit if self.standing.whole else None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +78,7 @@ def divide(
     inside = {name for name in members if name.pod_uid in pods}
     outside = {name for name in strays if name.pod_uid in pods}
     request = sum(pods[uid].standing.request for uid in {name.pod_uid for name in inside})
-    quotas = {name: pods[name.pod_uid].limit(name.container) for name in inside | outside}
+    quotas = {name: pods[name.pod_uid].standing.limit(name.container) for name in inside | outside}
     if allotment is None:
         return Shares(None, request, quotas, frozenset())
 

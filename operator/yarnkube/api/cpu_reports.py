@@ -28,3 +28,8 @@ class CpuReport(BaseModel):
     """UIDs of the pods that may use more than their spec says, because a resize would change their QoS class."""
     used_seconds: float = 0
     throttled_seconds: float = 0
+
+    @property
+    def state(self) -> object:
+        """What is reported at once when it changes, unlike the counts."""
+        return self.problem, self.lifted, self.quota_millicores

@@ -7,12 +7,15 @@ from yarnkube.api.templates import PodTemplate
 from yarnkube.cluster import pods
 from yarnkube.cluster.client import Json
 from yarnkube.cluster.events import Reference
+from yarnkube.cluster.footprints import Footprint
 from yarnkube.cluster.pods import Charge
 
 LONGEST_PREFIX = 42  # Leaves room for a hash, an index and an attempt within a host name's 63 characters.
 
 
 class Blueprint:
+    footprint: Footprint  # After admission. A dry run shows it before any pod is made.
+
     def __init__(self, application: Reference, task: str, template: PodTemplate) -> None:
         self.collection = pods.collection(application.namespace)
         self._spec: Json = template.spec.written() | {

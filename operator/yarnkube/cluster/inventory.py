@@ -1,14 +1,16 @@
 """The nodes, and what pods outside the queues take of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from math import floor
 
 from yarnkube.api import names, quantities
+from yarnkube.api.node_labels import NodeLabelSpec
 from yarnkube.api.settings import Settings
+from yarnkube.api.templates import Object as Json
 from yarnkube.cluster import pod_specs
-from yarnkube.cluster.client import Json
+from yarnkube.cluster.cpu_offers import Offers
 from yarnkube.core.nodes import DEFAULT_RACK, NodeInfo, rack_name
-from yarnkube.core.resources import Resources
+from yarnkube.core.resources import NOTHING, Resources
 from yarnkube.core.scheduler import Scheduler
 from yarnkube.core.selectors import Taint
 
@@ -19,14 +21,16 @@ class Inventory:
     def __init__(self, scheduler: Scheduler) -> None:
         self.nodes: dict[str, Json] = {}  # By name.
         self.listeners: list[Callable[[Json], None]] = []  # Told of each node once the core has it.
+        self.cpu = Offers()
         self._scheduler = scheduler
         self._settings = Settings()
+        self._labels: Mapping[str, NodeLabelSpec] = {}
         self._names: dict[str, str] = {}
         self._occupants: dict[str, tuple[str, Resources]] = {}
 
-    def configure(self, settings: Settings) -> None:
+    def configure(self, settings: Settings, labels: Mapping[str, NodeLabelSpec]) -> None:
         """After a change of the settings or the NodeLabels."""
-        self._settings = settings
+        self._settings, self._labels = settings, labels
         for node in self.nodes.values():
             self._put(node)
 
@@ -42,7 +46,13 @@ class Inventory:
         name = self._names.pop(uid)
         if name in self.nodes and self.nodes[name]["metadata"]["uid"] == uid:
             del self.nodes[name]
+            self.cpu.forget(name)
             self._scheduler.remove_node(name)
+
+    def pause(self, name: str, reason: str) -> None:
+        """Keep containers off a node with a CPU limit, or with no reason, let them on again."""
+        self.cpu.paused[name] = reason
+        self._put(self.nodes[name])
 
     def foreign_pod_changed(self, pod: Json) -> None:
         self.occupy(pod["metadata"]["uid"], pod["spec"]["nodeName"], pod_specs.size(pod["spec"]))
@@ -59,10 +69,16 @@ class Inventory:
 
     def _count(self, name: str, size: Resources, sign: int) -> None:
         node = self._scheduler.books.topology.node(name)
-        self._scheduler.set_outside(name, node.outside + size * sign, node.outside_count + sign)
+        taken = node.outside + size * sign
+        taken = Resources(taken.memory, self.cpu.count_outside(name, size.cpu * sign), taken.other)
+        if sign or taken != node.outside:
+            self._scheduler.set_outside(name, taken, node.outside_count + sign)
 
     def _put(self, node: Json) -> None:
-        self._scheduler.put_node(describe(node, self._settings))
+        settings, info = self._settings, describe(node, self._settings)
+        label = self._labels.get(self._scheduler.books.topology.label_of(info, settings.accept_unknown_node_labels))
+        self._scheduler.put_node(self.cpu.describe(node, info, settings.cpu, *[label.cpu] if label else ()))
+        self._count(info.name, NOTHING, 0)
         for listener in self.listeners:
             listener(node)
 

@@ -4,8 +4,11 @@ A container is charged when it is granted, and until its pod is seen to have end
 settled against the books in the same way, so a restart, a late write and a repeated event need no code of their own.
 """
 
+from collections.abc import Callable
+
 from yarnkube.cluster.accounts import Account, is_live
 from yarnkube.cluster.client import Json
+from yarnkube.cluster.cpu_sizing import Sizer
 from yarnkube.cluster.inventory import Inventory
 from yarnkube.cluster.pods import Charge, Ending, Pod
 from yarnkube.cluster.starting import Starter
@@ -23,7 +26,8 @@ class Ledger:
     def __init__(self, scheduler: Scheduler, inventory: Inventory, writer: Writer) -> None:
         self.pods: dict[str, Pod] = {}
         self.accounts: dict[str, Account] = {}
-        self.starter = Starter(writer)
+        self.listeners: list[Callable[[Pod], None]] = []  # Told of each pod that is settled.
+        self.starter = Starter(writer, Sizer(inventory.cpu, writer))
         self._stopper = Stopper(writer)
         self._scheduler = scheduler
         self._inventory = inventory
@@ -89,6 +93,9 @@ class Ledger:
         else:
             self._settle(pod)
 
+    def pod_of(self, container: Container) -> Pod | None:
+        return account.pod(container) if (account := self.accounts.get(container.ask.app.key)) else None
+
     def pod_changed(self, raw: Json) -> None:
         pod = Pod.of(raw)
         if self.pods.get(pod.uid) == pod:
@@ -131,6 +138,8 @@ class Ledger:
                 self._drop_unwanted(account)
 
     def _settle(self, pod: Pod) -> None:
+        for listener in self.listeners:
+            listener(pod)
         charge = pod.charge
         account = self.accounts.get(charge.application) if charge else None
         if charge and account and (account.container(charge) or account.awaits(charge)):

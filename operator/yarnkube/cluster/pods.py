@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Self
 
 from yarnkube.api import names
-from yarnkube.cluster import pod_specs
+from yarnkube.cluster import footprints
 from yarnkube.cluster.client import Json
 from yarnkube.cluster.events import Reference
+from yarnkube.cluster.footprints import Footprint
 from yarnkube.core.applications import Locality
 from yarnkube.core.lifecycle import Outcome
 from yarnkube.core.resources import Resources
@@ -50,7 +51,7 @@ class Pod:
     labels: dict[str, str]
     charge: Charge | None
     node: str
-    size: Resources
+    footprint: Footprint
     locality: Locality
     gated: bool
     running: bool
@@ -71,7 +72,7 @@ class Pod:
             metadata.get("labels", {}),
             Charge.parse(annotations.get(names.CHARGED_TO, "")),
             spec.get("nodeName", ""),
-            pod_specs.size(spec),
+            footprints.of(pod),
             Locality.__members__.get(annotations.get(names.LOCALITY), Locality.OFF_SWITCH),
             "schedulingGates" in spec,
             phase == "Running",
@@ -80,6 +81,10 @@ class Pod:
             _trouble(status),
             _ending(status, deleting) if phase in ("Succeeded", "Failed") else None,
         )
+
+    @property
+    def size(self) -> Resources:
+        return self.footprint.size
 
     @property
     def path(self) -> str:

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from yarnkube.api.applications import MOST_CONTAINERS, Split
 from yarnkube.api.fields import explain
-from yarnkube.cluster import pod_specs
+from yarnkube.cluster import footprints, pod_specs
 from yarnkube.cluster.accounts import Account
 from yarnkube.cluster.client import ApiError
 from yarnkube.cluster.writer import Writer
@@ -65,6 +65,7 @@ class Preparation:
             raise Obstacle(f"after admission its pods have {fields}, which yarnkube does not support")
         if admitted["spec"].get("schedulingGates"):
             account.run.stage_first(task)
+        blueprint.footprint = footprints.of(admitted)
         account.run.set_shape(task, pod_specs.shape(admitted["spec"]))
 
     async def _read_splits(self) -> None:

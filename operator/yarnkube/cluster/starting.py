@@ -6,6 +6,7 @@ from http import HTTPStatus
 from yarnkube.api import names
 from yarnkube.cluster.accounts import Account, is_live
 from yarnkube.cluster.client import ApiError
+from yarnkube.cluster.cpu_sizing import Sizer, Unfit
 from yarnkube.cluster.pods import Pod
 from yarnkube.cluster.writer import Writer
 from yarnkube.core.applications import Container
@@ -16,8 +17,9 @@ SIGHTING_SECONDS = 15
 
 
 class Starter:
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: Writer, sizer: Sizer) -> None:
         self._writer = writer
+        self._sizer = sizer
         self._client = writer.client
         self._unseen: dict[Container, Account] = {}  # Written, and not yet shown by the watch.
         self._overdue: set[Container] = set()
@@ -49,6 +51,10 @@ class Starter:
             return
         try:
             await (self._bind(unbound, container) if unbound else self._create(account, container))
+        except Unfit as unfit:
+            run.back_off(task, str(unfit))
+            run.not_started(container)
+            return
         except ApiError as error:
             if unbound or error.status != HTTPStatus.CONFLICT:
                 # If it took effect after all, the watch will show the pod, which is then adopted.
@@ -66,9 +72,11 @@ class Starter:
         pod = blueprint.pod(account.charge(task, container.index), task.split(container.index).input)
         pod["spec"]["nodeName"] = container.node.name
         pod["metadata"]["annotations"][names.LOCALITY] = container.locality.name
+        self._sizer.size_new(pod, blueprint.footprint, container.node)
         await self._writer.call(self._client.send, "POST", blueprint.collection, pod, fieldValidation="Ignore")
 
     async def _bind(self, pod: Pod, container: Container) -> None:
+        await self._sizer.size_unbound(pod, container.node)
         binding = {
             "metadata": {"name": pod.name, "uid": pod.uid, "annotations": {names.LOCALITY: container.locality.name}},
             "target": {"kind": "Node", "name": container.node.name},

@@ -79,7 +79,7 @@ class Configuration:
         self._scheduler.configure(self.settings.policy(), labels, queues.tree(self._queues.values()))
         if self._described_with != (self.settings, self.labels):
             self._described_with = self.settings, self.labels
-            self._inventory.configure(self.settings)
+            self._inventory.configure(self.settings, self.labels)
         for each, problem in before.items():
             if self.report and each.problem != problem:
                 self.report(each)

@@ -22,6 +22,7 @@ from yarnkube.cluster.watches import Watch
 from yarnkube.cluster.writer import Writer
 from yarnkube.controllers.applications import Applications
 from yarnkube.controllers.configuration import Configuration
+from yarnkube.controllers.cpu_limit import CpuLimit
 from yarnkube.controllers.mirrors import Mirror
 from yarnkube.controllers.node_marks import NodeMarks
 from yarnkube.controllers.statuses import Statuses
@@ -72,6 +73,7 @@ class Replica:
                 lambda _: log.error("The settings' ConfigMap is gone. The last settings stay in force."),
                 f"metadata.name={name}-settings",
             ),
+            inventory.cpu.agents.watch(client, namespace),
         ]
         self.mirrors = [
             mirror(names.QUEUES, configuration.queue_changed, configuration.removed),
@@ -121,11 +123,12 @@ class Replica:
         self.configuration.report = self.statuses.report
         for each in self.configuration.objects:
             self.statuses.report(each)
+        CpuLimit(self.scheduler.books.topology, self.inventory, self.ledger, self.writer, self.pulse).listen()
         self.applications.take_over()
         self.ledger.take_over()
         marks = NodeMarks(self.scheduler.books.topology, self.configuration, self.inventory, self.writer)
         self.inventory.listeners.append(marks.check)
-        self.inventory.configure(self.configuration.settings)
+        self.inventory.configure(self.configuration.settings, self.configuration.labels)
         log.info(
             "Leading, with %d nodes and %d running applications.", len(self.inventory.nodes), len(self.ledger.accounts)
         )

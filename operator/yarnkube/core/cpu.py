@@ -37,6 +37,27 @@ class PodCpu:
     def of(self, container: str) -> CpuSize | None:
         return self.containers.get(container) or self.init_containers.get(container)
 
+    def limit(self, container: str) -> int | None:
+        """What the kubelet would enforce."""
+        return lowest((self.of(container) or CpuSize()).limit, self.whole.limit if self.whole else None)
+
+    def is_held_to(self, due: Self) -> bool:
+        """Whether its own limits let it use no more than `due` allows."""
+
+        def binds(limit: int | None, bound: int | None) -> bool:
+            return lowest(limit, bound) == limit
+
+        if self.whole and due.whole:
+            return binds(self.whole.limit, due.whole.limit)
+        return all(binds(self.limit(name), due.limit(name)) for name in (*due.containers, *due.init_containers))
+
+    def requesting_no_more_than(self, other: Self) -> Self:
+        containers = {
+            name: replace(size, request=min(size.request, other.containers[name].request))
+            for name, size in self.containers.items()
+        }
+        return replace(self, containers=containers)
+
 
 @dataclass(frozen=True, slots=True)
 class Allotment:

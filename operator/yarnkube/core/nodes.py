@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from yarnkube.core.resources import NOTHING, Resources, Tally
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
     from yarnkube.core.partitions import Partition
 
 DEFAULT_RACK = "default-rack"
+REMEMBERED_EDITS = 256
 
 
 def rack_name(text: str) -> str:
@@ -32,6 +36,7 @@ class NodeInfo:
     labels: Mapping[str, str] = field(default_factory=dict)
     taints: tuple[Taint, ...] = ()
     closed: str = ""  # Why it takes no containers, such as "cordoned".
+    paused: str = ""  # The same, but it keeps its part in the queues' shares.
     counted: bool = True  # If not, it adds no capacity, but takes containers that tolerate its taints.
 
 
@@ -103,14 +108,18 @@ class Directory:
     """Finds a node by its name, an address or an alias; failing that, by the part before the first dot."""
 
     def __init__(self) -> None:
+        self.version = 0
+        self._edits: deque[set[str]] = deque(maxlen=REMEMBERED_EDITS)
         self._exact: dict[str, list[Node]] = {}
         self._short: dict[str, list[Node]] = {}
 
     def add(self, node: Node) -> None:
+        self._note(node)
         for index, key in self._entries(node):
             index.setdefault(key, []).append(node)
 
     def remove(self, node: Node) -> None:
+        self._note(node)
         for index, key in self._entries(node):
             index[key].remove(node)
             if not index[key]:
@@ -122,11 +131,26 @@ class Directory:
         found = self._exact.get(name) or self._short.get(name) or self._exact.get(_short_name(name)) or []
         return found[0] if len(found) == 1 else next((node for node in found if node.name == name), None)
 
+    def stems_edited_since(self, version: int) -> set[str] | None:
+        """Only a host with one of these stems can lead to a node that has changed. None if that is too long ago."""
+        behind = self.version - version
+        return set().union(*islice(reversed(self._edits), behind)) if behind <= len(self._edits) else None
+
+    def _note(self, node: Node) -> None:
+        self.version += 1
+        self._edits.append(set(map(stem, (node.name, *node.info.aliases))))
+
     def _entries(self, node: Node) -> list[tuple[dict[str, list[Node]], str]]:
         names = {_host_name(name) for name in (node.name, *node.info.aliases)}
         return [(self._exact, name) for name in names] + [
             (self._short, short) for short in set(map(_short_name, names))
         ]
+
+
+@lru_cache(maxsize=1 << 15)
+def stem(host: str) -> str:
+    """What all spellings of a host's name have in common."""
+    return _short_name(_host_name(host))
 
 
 def _host_name(text: str) -> str:

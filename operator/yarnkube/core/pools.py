@@ -26,7 +26,7 @@ class Shape:
     def objection(self, node: Node) -> str:
         """Why the node would not do even if it were empty, or nothing."""
         info = node.info
-        if objection := info.closed or self.filter.objection(node.attributes, info.taints):
+        if objection := info.closed or info.paused or self.filter.objection(node.attributes, info.taints):
             return objection
         if self.size.within(info.capacity):
             return ""
