@@ -1,7 +1,8 @@
 """The Fair Scheduler's shares: by weight, between each queue's minimum and maximum. Demand is no input."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from yarnkube.core.applications import Ask
 from yarnkube.core.queues import Share
 from yarnkube.core.resources import NOTHING, Resources
 
@@ -28,11 +29,13 @@ def fair_split(whole: int, claims: Sequence[tuple[float, int, int]]) -> list[int
 
 
 def divide(whole: Resources, shares: Sequence[Share]) -> list[Resources]:
-    columns = {
-        name: fair_split(amount, [(share.weight, share.minimum[name], share.maximum[name]) for share in shares])
-        for name, amount in whole.items()
-    }
-    return [Resources.of({name: column[row] for name, column in columns.items()}) for row in range(len(shares))]
+    def column(name: str, amount: int) -> list[int]:
+        grain = shares[0].grain[name] or 1
+        claims = [(share.weight, share.minimum[name] // grain, share.maximum[name] // grain) for share in shares]
+        return [part * grain for part in fair_split(amount // grain, claims)]
+
+    columns = {name: column(name, amount) for name, amount in whole.items() if shares}
+    return [Resources.of({name: parts[row] for name, parts in columns.items()}) for row in range(len(shares))]
 
 
 class Entitlements:
@@ -53,7 +56,22 @@ class Entitlements:
         return self._known[share]
 
 
+def demand(share: Share, enough: int) -> int:
+    """The memory that a queue holds or waits for in the partition, counted no further than `enough`."""
+    total = share.used.memory
+    for ask in _waiting(share):
+        if total >= enough:
+            break
+        total += ask.waiting * ask.shape.size.memory if ask.shape else 0
+    return min(total, enough)
+
+
 def _has_work(share: Share) -> bool:
-    if share.partition.name:
-        return bool(share.used or share.masters or share.lanes[False] or share.wanting[False])
-    return share.queue.application_count > 0
+    return bool(share.used or share.wanting[False]) or any(ask.app.active for ask in _waiting(share))
+
+
+def _waiting(share: Share) -> Iterator[Ask]:
+    label = share.partition.name
+    for queue in share.queue.walk():
+        for app in queue.applications:
+            yield from (ask for ask in app.asks if ask.waiting and ask.label == label)

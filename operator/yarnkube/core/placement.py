@@ -26,32 +26,39 @@ _PATH = re.compile(r"root(\.[^.\s]+)+")
 
 
 def place(tree: QueueTree, policy: Policy, caller: Identity, application: str, named: str | None) -> Queue:
-    """The leaf, which is only a draft if it is yet to be made. The first rule that places wins."""
+    """The leaf, which is only a draft if it is yet to be made."""
+    return decide(tree, policy, caller, application, named)[0]
+
+
+def decide(
+    tree: QueueTree, policy: Policy, caller: Identity, application: str, named: str | None
+) -> tuple[Queue, int | None]:
+    """The leaf, and the index of the rule that chose it, if one did. The first rule that places wins."""
     named = named or DEFAULT
     default = DEFAULT
     rules = policy.placement_rules if named == DEFAULT or policy.queue_mappings_override else ()
     for number, rule in enumerate(rules):
-        if not _matches(rule, caller, application):
+        if not _matches(rule, caller, application, named):
             continue
         if rule.policy == "setDefaultQueue":
             default = rule.value or DEFAULT
             continue
         if rule.policy != "reject":
             try:
-                return leaf(tree, _target(rule, tree, caller, application, named, default), rule.create)
+                return leaf(tree, _target(rule, tree, caller, application, named, default), rule.create), number
             except InvalidQueue:
                 if rule.fallback_result == "skip":
                     continue
                 if rule.fallback_result == "placeDefault":
-                    return leaf(tree, default)
+                    return leaf(tree, default), number
         raise InvalidQueue(f'placementRules[{number}] rejects the application "{application}" of {caller}.')
-    return leaf(tree, named)
+    return leaf(tree, named), None
 
 
 def leaf(tree: QueueTree, name: str, create: bool = True) -> Queue:
     queue = tree.find(name)
-    if queue is None and create and _PATH.fullmatch(name):
-        queue = _new_leaf(tree, name)
+    if queue is None and (path := _full_path(tree, name)):
+        queue = tree.find(path) or (_new_leaf(tree, path) if create else None)
     if queue is None:
         leaves = [path for path, known in tree.by_path.items() if known.is_leaf and not known.removed]
         similar = get_close_matches(name if name.startswith(ROOT) else f"{ROOT}.{name}", leaves, 1, 0.8)
@@ -60,6 +67,13 @@ def leaf(tree: QueueTree, name: str, create: bool = True) -> Queue:
     if not queue.is_leaf:
         raise InvalidQueue(f"queue {queue} is a parent, and applications run only in leaves. Name one below it.")
     return queue
+
+
+def _full_path(tree: QueueTree, name: str) -> str | None:
+    """A path may begin with the name of any queue, as `users.alice` does."""
+    first, dot, rest = name.partition(".")
+    top = tree.find(first) if dot else None
+    return path if top and _PATH.fullmatch(path := f"{top.path}.{rest}") else None
 
 
 def _new_leaf(tree: QueueTree, path: str) -> Queue | None:
@@ -76,7 +90,9 @@ def _new_leaf(tree: QueueTree, path: str) -> Queue | None:
     return queue
 
 
-def _matches(rule: PlacementRule, caller: Identity, application: str) -> bool:
+def _matches(rule: PlacementRule, caller: Identity, application: str, named: str) -> bool:
+    if rule.policy == "specified" and rule.parent_queue and named == DEFAULT:
+        return False  # The Fair Scheduler's rule: it passes when no queue is named, whatever its fallbackResult.
     values = {"user": (caller.user,), "group": caller.groups, "application": (application,)}[rule.type]
     return rule.matches == EVERYBODY or rule.matches in values
 
@@ -85,7 +101,9 @@ def _target(rule: PlacementRule, tree: QueueTree, caller: Identity, application:
     pattern = (rule.custom_placement or "") if rule.policy == "custom" else _TARGETS[rule.policy]
     if rule.policy == "defaultQueue" and rule.value:
         pattern = rule.value
-    prefix = f"{rule.parent_queue}." if rule.parent_queue and rule.policy not in ("specified", "defaultQueue") else ""
+    prefix = f"{rule.parent_queue}." if rule.parent_queue and rule.policy != "defaultQueue" else ""
+    if rule.policy == "specified" and f"{named}.".startswith(prefix):
+        prefix = ""
     groups = [_part(group) for group in caller.groups if not group.startswith(KUBERNETES_GROUPS)]
     values = {
         "specified": None if named == DEFAULT else named,

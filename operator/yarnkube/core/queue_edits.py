@@ -40,15 +40,18 @@ def settle(
         if path in applied and tree.has_parent(path):
             tree.put(path, applied[path])
     pending = [path for path in paths if tree.configs.get(path) != wanted[path]]
-    while True:
-        held_back = []
-        for path in pending:
-            if tree.problem(path, wanted[path]):
-                held_back.append(path)
-            else:
-                tree.put(path, wanted[path])
+    while pending:
+        held_back = [path for path in pending if not tree.apply(path, wanted[path])]
         if len(held_back) == len(pending):
-            break
+            edits: dict[str, dict[str, QueueConfig]] = defaultdict(dict)
+            for path in held_back:
+                if path in tree.configs:
+                    edits[_parent(path)][path] = wanted[path]
+            for siblings in edits.values():
+                tree.apply_together(siblings)
+            held_back = [path for path in held_back if tree.configs.get(path) != wanted[path]]
+            if len(held_back) == len(pending):
+                break
         pending = held_back
     return tree.configs, {path: problem for path in paths if (problem := tree.problem(path, wanted[path]))}
 
@@ -69,6 +72,24 @@ class _Draft:
         self.configs[path] = config
         self._count(path, config, 1)
 
+    def apply(self, path: str, config: QueueConfig) -> bool:
+        valid = not self.problem(path, config)
+        if valid:
+            self.put(path, config)
+        return valid
+
+    def apply_together(self, edits: Mapping[str, QueueConfig]) -> None:
+        """Siblings that trade one partition or resource for another each wait for the other to go first."""
+        before = {path: self.configs[path] for path, config in edits.items() if not self._label_problem(path, config)}
+        for path in before:
+            self.put(path, edits[path])
+        for path in reversed(before):
+            if self._sum_problem(path, edits[path]):
+                self.put(path, before[path])
+        if any(self._sum_problem(path, self.configs[path]) for path in before):
+            for path, config in before.items():
+                self.put(path, config)
+
     def problem(self, path: str, config: QueueConfig) -> str:
         if not self.has_parent(path):
             return f"queue {path} has no parent: create a valid Queue {_parent(path)}."
@@ -79,7 +100,7 @@ class _Draft:
         for label in sorted((own or frozenset()) - {ANY_LABEL}):
             if closed := self._closed_at(_parent(path), label):
                 return f'queue {path} lists the label "{label}", which {closed} lacks in its accessibleNodeLabels.'
-        uses = {label: "has capacity on" for label in config.allotments}
+        uses = dict.fromkeys(config.allotments, "has capacity on")
         uses.setdefault(config.default_node_label or DEFAULT_PARTITION, "has as its defaultNodeLabel")
         for label, use in uses.items():
             if label in (DEFAULT_PARTITION, ANY_LABEL):

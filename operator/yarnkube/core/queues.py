@@ -26,14 +26,19 @@ class User:
 
     name: str
     applications: int = 0
+    deferred: int = 0  # Those of them that the limits on parallel applications hold back.
+    runnable: int = 0
     active_applications: int = 0
     waiting: int = 0  # Containers, in all their applications here.
+    # As in YARN: the active applications, and those that were submitted while there was one.
+    contending: dict[Application, None] = field(default_factory=dict)
     used: dict[Partition, Tally] = field(default_factory=dict)
     masters: dict[Partition, Tally] = field(default_factory=dict)
 
-    @property
-    def is_active(self) -> bool:
-        return self.active_applications > 0 and self.waiting > 0
+    def wants_more(self, besides: Application | None = None) -> bool:
+        """Whether they are what YARN calls an active user, among whom the limits divide the leaf."""
+        asks = (ask for app in self.contending if app is not besides for ask in app.asks)
+        return self.waiting > 0 and any(ask.waiting for ask in asks)
 
 
 class Share:
@@ -48,6 +53,7 @@ class Share:
         self.minimum = NOTHING  # Under a fair parent, what it is served before its siblings.
         self.maximum = NOTHING
         self.weight = 1.0
+        self.grain = NOTHING  # The steps of these figures.
         self.ceiling: dict[str, int] = {}  # Those parts of the maximum that bind before the parent's do.
         self.barred = False  # It has no capacity entry for this label.
         self.used = Tally()
@@ -92,7 +98,7 @@ class Queue:
         self.applications: dict[Application, None] = {}
         self.users: dict[str, User] = {}
         self.application_count = 0  # Here and below, like the next.
-        self.active_count = 0
+        self.runnable_count = 0
         self.idle_since: float | None = None
 
     def share(self, partition: Partition) -> Share:
@@ -192,15 +198,18 @@ class QueueTree:
     def configure(self, configs: Mapping[str, QueueConfig]) -> None:
         """Every path's parent is among `configs`, or is root. A queue that goes away drains."""
         self.root.config = configs.get(ROOT, QueueConfig())
-        for path in sorted(configs.keys() - {ROOT}, key=lambda path: path.count(".")):
+        for path in sorted(configs.keys() - {ROOT}, key=lambda path: (path.count("."), path)):
             queue = self.by_path.get(path) or self.attach(self.draft(path))
             queue.config, queue.dynamic, queue.removed = configs[path], False, False
+        gone = []
         for queue in list(self.root.walk())[1:]:
             if queue.path not in configs:
+                was_dynamic = queue.dynamic
                 self._derive(queue)
-        for queue in list(self.by_path.values()):
-            if queue.removed:
-                self.prune(queue)
+                if not (was_dynamic and queue.dynamic):
+                    gone.append(queue)
+        for queue in gone:
+            self.prune(queue)
         self.changed = True
 
     def find(self, name: str) -> Queue | None:

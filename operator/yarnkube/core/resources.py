@@ -5,6 +5,8 @@ from enum import Enum
 
 MEMORY = "memory"
 CPU = "cpu"
+VCORE = 1000
+FLOAT_ERROR = 1e-6  # Rounding must not lose, or add, a unit that only a float's error has moved.
 
 
 class Resources:
@@ -50,6 +52,10 @@ class Resources:
     def rounded_down(self, step: "Resources") -> "Resources":
         return self.map(lambda name, amount: amount - amount % (step[name] or 1))
 
+    def in_steps(self, step: "Resources", change: Callable[[int], int]) -> "Resources":
+        """Change each amount as a number of whole steps."""
+        return self.map(lambda name, amount: change(amount // (step[name] or 1)) * (step[name] or 1))
+
     def __add__(self, another: "Resources") -> "Resources":
         return self.combine(another, int.__add__)
 
@@ -57,7 +63,7 @@ class Resources:
         return self.combine(another, int.__sub__)
 
     def __mul__(self, factor: float) -> "Resources":
-        return self.map(lambda _, amount: int(amount * factor))
+        return self.map(lambda _, amount: int(amount * factor + FLOAT_ERROR))
 
     def __bool__(self) -> bool:
         return bool(self.memory or self.cpu or self.other)
@@ -113,6 +119,9 @@ class Calculator(Enum):
                     ratio = max(ratio, amount / whole.other[name])
         return ratio
 
+    def fits(self, amount: Resources, limit: Resources) -> bool:
+        return amount.memory <= limit.memory if self is Calculator.MEMORY else amount.within(limit)
+
     def weigh(self, amount: Resources, total: Resources) -> tuple[float, ...]:
         """A key that orders amounts: by memory, or by their shares of `total`, the largest first."""
         if self is Calculator.MEMORY:
@@ -125,7 +134,7 @@ def quantity(name: str, amount: int) -> str:
     if name == MEMORY:
         return f"{amount}Mi" if amount % 1024 else f"{amount // 1024}Gi"
     if name == CPU:
-        return f"{amount}m" if amount % 1000 else str(amount // 1000)
+        return f"{amount}m" if amount % VCORE else str(amount // VCORE)
     return str(amount)
 
 

@@ -1,5 +1,7 @@
 """The checks on submitting, moving and changing an application. Admission and the scheduler run the same ones."""
 
+from math import inf
+
 from yarnkube.core import user_limits
 from yarnkube.core.acl import Identity
 from yarnkube.core.config import Policy
@@ -65,7 +67,8 @@ def check_counts(queue: Queue, policy: Policy, user: str) -> None:
         raise TooManyApplications(f"queue {queue} has {limit} applications, which is its maximumApplications.")
     if (factor := user_limits.factor(queue, policy)) != user_limits.NO_FACTOR:
         limit = int(limit * user_limits.minimum_percent(queue, policy) / 100 * factor)
-        if (queue.users[user].applications if user in queue.users else 0) >= limit:
+        known = queue.users.get(user)
+        if (known.applications - known.deferred if known else 0) >= limit:
             raise TooManyApplications(
                 f'user "{user}" has {limit} applications in queue {queue}, which is the most that its '
                 "maximumApplications, minimumUserLimitPercent and userLimitFactor allow."
@@ -82,7 +85,10 @@ def check_cluster_count(root: Queue, policy: Policy) -> None:
 def priority(queue: Queue, policy: Policy, caller: Identity, asked: int | None) -> int:
     """The priority to run at: the one asked for, else the caller's default, else the queue's."""
     entries = queue.config.priority_acls if policy.acl_enable else ()
-    mine = sorted((entry for entry in entries if entry.who.admits(caller)), key=lambda entry: entry.maximum)
+    most = inf if policy.max_application_priority is None else policy.max_application_priority
+    # The default is that of the entry with the lowest maximum and, of equals, the last.
+    mine = [entry for entry in reversed(entries) if entry.who.admits(caller)]
+    mine.sort(key=lambda entry: min(entry.maximum, most))
     if asked is None:
         asked = mine[0].default if mine and mine[0].default is not None else queue.config.default_application_priority
     if policy.max_application_priority is not None:
@@ -90,7 +96,8 @@ def priority(queue: Queue, policy: Policy, caller: Identity, asked: int | None) 
     if entries and not (mine and asked <= mine[-1].maximum):
         allowed = f"at most {mine[-1].maximum}" if mine else "none"
         raise AccessDenied(
-            f"{caller} may not use priority {asked} in queue {queue}: its acl.applicationMaxPriority gives them {allowed}."
+            f"{caller} may not use priority {asked} in queue {queue}: "
+            f"its acl.applicationMaxPriority gives them {allowed}."
         )
     return asked
 

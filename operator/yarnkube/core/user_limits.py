@@ -44,13 +44,16 @@ class UserLimit:
         queue, partition, step = share.queue, share.partition, policy.minimum_allocation
         self._share = share
         self._step = step
-        self._weigh = weigh = partial(policy.calculator.weigh, total=partition.total)
+        weigh = partial(policy.calculator.weigh, total=partition.total)
+        # YARN works the limit out within the partition, but holds a user's usage against it by shares of the cluster.
+        cluster = sum((each.total for each in queue.lineage[-1].shares), NOTHING)
+        self._weigh = partial(policy.calculator.weigh, total=cluster)
 
-        active = [user for user in queue.users.values() if user.is_active]
+        active = [user for user in queue.users.values() if user.wants_more()]
         weights = sum(weight(queue, user.name) for user in active) or 1
         usage = sum((user.used.get(partition, NOTHING) for user in active), step)
-        owed = share.guarantee.combine(step, max)
-        used = share.used.rounded_up(step)
+        owed = max(share.guarantee, step, key=weigh)
+        used = (partition.total * policy.calculator.ratio(share.used, partition.total)).rounded_up(step)
         current = owed if weigh(used) < weigh(owed) else used + step
         percent = minimum_percent(queue, policy)
         base = max(
@@ -59,7 +62,11 @@ class UserLimit:
             key=weigh,
         )
         times = factor(queue, policy)
-        cap = share.maximum.rounded_down(step) if times == NO_FACTOR or not share.guarantee else owed * times
+        cap = (
+            share.maximum.rounded_down(step)
+            if times == NO_FACTOR or not share.guarantee
+            else (owed * times).rounded_down(policy.grain)
+        )
         self.setting = "userLimitFactor" if weigh(cap) < weigh(base) else "minimumUserLimitPercent"
         self._unweighted = min(base, cap, key=weigh).rounded_up(step)
 
