@@ -61,7 +61,8 @@ class Capacities(Model):
     capacity_by_resource: dict[str, Portion] = {}
     """The guarantee for each resource, where it differs: a quantity, a percentage or a weight."""
     maximum_capacity: Maximum | None = None
-    """The most that it may use, as a percentage of its parent's maximum. Unset is 100."""
+    """The most that it may use, as a percentage of its parent's maximum or, under a fair parent, of the partition.
+    Unset is 100."""
     maximum_capacity_by_resource: dict[str, Bound] = {}
     """The maximum for each resource, where it differs: a quantity or a percentage."""
     min_resources: dict[str, Bound] = {}
