@@ -16,6 +16,10 @@ crds:
   # Turn off only if something else applies crds/. They stay after an uninstall either way.
   install: true
 
+cleanUp:
+  # After `helm uninstall`, a Job takes yarnkube's taints, annotations and conditions off the nodes.
+  enabled: true
+
 operator:
   # Every replica serves admission, and one of them schedules.
   replicas: 2
@@ -41,10 +45,11 @@ agent:
   # Only limited nodes report. After three missed reports the operator takes the agent for gone.
   reportSeconds: 10
   resources:
-    requests: {cpu: 20m, memory: 96Mi}
+    # It uses far less CPU, but on a busy node this is its weight, and the runtime waits only two seconds for it.
+    requests: {cpu: 100m, memory: 96Mi}
   priorityClassName: system-node-critical
   nodeSelector: {kubernetes.io/os: linux}
-  # Add the taints that YARN's containers tolerate.
+  # Add the taints that YARN's containers tolerate. A partition's own taint is always tolerated.
   tolerations: []
   affinity: {}
   podLabels: {}

@@ -1,4 +1,4 @@
-"""crds/ and the settings' part of the chart's values schema, from the models. `make generate` writes them."""
+"""The CRDs and the settings' part of the chart's values schema, from the models. `make generate` writes them."""
 
 import json
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from lab.paths import CHART, ROOT
+from lab.paths import CHART
 from yarnkube.api import names
 from yarnkube.api.application_status import ApplicationStatus
 from yarnkube.api.applications import ApplicationSpec
@@ -18,6 +18,7 @@ from yarnkube.api.queues import PATH, QueueSpec, QueueStatus
 from yarnkube.api.settings import Settings
 from yarnkube.cluster.client import Json
 
+DEFINITIONS = CHART / "definitions"  # crds/ holds links to these.
 HEADER = "# Generated from operator/yarnkube/api by `make generate`.\n"
 FREE_FORM = "x-kubernetes-preserve-unknown-fields"
 READY = ".status.conditions[?(@.type=='Ready')]"
@@ -101,7 +102,7 @@ def files() -> dict[Path, str]:
     schema = json.loads(values.read_text())
     schema["properties"]["scheduler"] = _plain(Settings)
     generated = {
-        ROOT / "crds" / f"{resource.plural}.yaml": HEADER + yaml.safe_dump(_definition(resource), sort_keys=False)
+        DEFINITIONS / f"{resource.plural}.yaml": HEADER + yaml.safe_dump(_definition(resource), sort_keys=False)
         for resource in RESOURCES
     }
     return generated | {values: json.dumps(schema, indent=2) + "\n"}

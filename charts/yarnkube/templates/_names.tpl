@@ -38,12 +38,20 @@ capabilities: {drop: [ALL]}
 seccompProfile: {type: RuntimeDefault}
 {{- end }}
 
-{{/* Where the operator's image can be pulled and run. */}}
+{{/* Where a pod runs, given the chart's values and the operator's or the agent's, then any further tolerations. */}}
 {{- define "yarnkube.placement" -}}
-imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
-{{- range $key, $value := pick .Values.operator "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+{{- $own := index . 1 -}}
+imagePullSecrets: {{ toJson (first .).imagePullSecrets }}
+tolerations: {{ concat ($own.tolerations | default list) (rest (rest .)) | default list | toJson }}
+{{- range $key, $value := pick $own "priorityClassName" "nodeSelector" "affinity" }}
 {{- with $value }}
 {{ $key }}: {{ toJson . }}
 {{- end }}
 {{- end }}
+{{- end }}
+
+{{- define "yarnkube.partitionToleration" -}}
+key: yarnkube.dev/node-label
+operator: Exists
+effect: NoSchedule
 {{- end }}

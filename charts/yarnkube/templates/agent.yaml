@@ -22,12 +22,7 @@ spec:
     spec:
       serviceAccountName: {{ $name }}
       enableServiceLinks: false
-      imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
-      {{- range $key, $value := pick .Values.agent "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
-      {{- with $value }}
-      {{ $key }}: {{ toJson . }}
-      {{- end }}
-      {{- end }}
+      {{- include "yarnkube.placement" (list .Values .Values.agent (include "yarnkube.partitionToleration" . | fromYaml)) | nindent 6 }}
       containers:
         - name: agent
           image: {{ include "yarnkube.image" . | quote }}

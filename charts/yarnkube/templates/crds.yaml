@@ -1,6 +1,6 @@
 {{- /*
 Helm never upgrades what is in a chart's own crds/ folder, so the definitions are templates. `keep` leaves them, and
-with them every queue and application, in place after an uninstall. definitions/ is a link to the project's crds/.
+with them every queue and application, in place after an uninstall. The project's crds/ holds links to these files.
 */}}
 {{- if .Values.crds.install }}
 {{- $definitions := .Files.Glob "definitions/*.yaml" }}

@@ -21,7 +21,7 @@ spec:
     spec:
       serviceAccountName: {{ $name }}
       enableServiceLinks: false
-      {{- include "yarnkube.placement" . | nindent 6 }}
+      {{- include "yarnkube.placement" (list .Values .Values.operator) | nindent 6 }}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1

@@ -5,6 +5,8 @@ import json
 import os
 import shutil
 import subprocess
+import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -95,22 +97,24 @@ class KindCluster(Cluster):
             raise LabError(f"kind cannot run here: {reason}")
         if not options.nodes:
             raise LabError("--nodes is 0, but kind needs at least 1, for the operator")
+        say = _progress()
         tools.install(KIND, KIND_PACKAGES)
         ports = Ports.free()
         with ThreadPoolExecutor() as pool:
             if not has_docker():
-                _say("No Docker engine answers: starting a private one, with images made from packages")
+                say("No Docker engine answers: starting a private one, with images made from packages")
                 self._start_private_engine(pool, ports)
-            _say(f"Creating {options.nodes + 1} nodes, while building {images.YARNKUBE} from the Dockerfile")
+            say(f"Creating {options.nodes + 1} nodes, while building {images.YARNKUBE} from the Dockerfile")
             built = pool.submit(self._build_images)
             self._create(options.nodes, ports)
             built.result()
-        _say("Loading the images on the nodes")
+        say("Loading the images on the nodes")
         self._load_images()
         self._await_nodes()
-        _say("Installing the chart")
+        say("Installing the chart")
         self.install(options)
         self._publish_web_port()
+        say("yarnkube is ready")
 
     def _stop(self) -> None:
         if self.engine.directory.exists():
@@ -121,8 +125,8 @@ class KindCluster(Cluster):
     def _start_private_engine(self, pool: ThreadPoolExecutor, ports: Ports) -> None:
         node, base = pool.submit(builds.node), pool.submit(builds.base)
         self.engine.start([ports.api, ports.web])
-        for archive in (*base.result().glob("*.tar"), node.result() / "node.tar"):
-            self.run("docker", "load", f"--input={archive}")
+        self.run("docker", "load", f"--input={node.result() / 'node.tar'}")
+        base.result()
 
     @property
     def _sources(self) -> images.Sources:
@@ -133,6 +137,9 @@ class KindCluster(Cluster):
         self.run("kind", "create", "cluster", f"--config={self._configuration}", f"--image={self._sources.node}")
 
     def _build_images(self) -> None:
+        if self.engine.is_started:
+            for archive in builds.base().glob("*.tar"):
+                self.run("docker", "load", f"--input={archive}")
         images.build(self, self._sources)
         self.run("docker", "save", f"--output={self.image_archive}", images.YARNKUBE, images.BUSYBOX)
 
@@ -167,5 +174,7 @@ class KindCluster(Cluster):
             wait_for(f"the operator to answer at {self.web_url}", lambda: answers(f"{self.web_url}/readyz"))
 
 
-def _say(step: str) -> None:
-    click.echo(step, err=True)
+def _progress() -> Callable[[str], None]:
+    """Announces each step of a start, with the time since the first."""
+    began = time.monotonic()
+    return lambda step: click.echo(f"{time.monotonic() - began:4.0f} s  {step}", err=True)

@@ -41,7 +41,9 @@ class SimulatedCluster(Cluster):
         return [self.operator, self.kubelets, *self.control_plane.services]
 
     def kill_operator(self) -> None:
+        exits = len(self.operator.exits)
         self.operator.send(signal.SIGKILL)
+        wait_for("the operator to die", lambda: len(self.operator.exits) > exits)
 
     def start_operator(self) -> None:
         """Start it unless it is running, and wait until it is ready."""
@@ -94,7 +96,7 @@ class SimulatedCluster(Cluster):
             str(CHART),
             f"--namespace={NAMESPACE}",
             *options.helm_arguments(),
-            "--set=operator.replicas=0,agent.enabled=false,fullnameOverride=",
+            "--set=operator.replicas=0,agent.enabled=false,cleanUp.enabled=false,fullnameOverride=",
             f"--set=webhook.url=https://{LOOPBACK}:{self.control_plane.ports.webhook}",
         ]
 

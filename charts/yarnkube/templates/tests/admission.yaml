@@ -31,7 +31,7 @@ metadata: {{- include "yarnkube.testMetadata" . | nindent 2 }}
 spec:
   serviceAccountName: {{ $name }}
   restartPolicy: Never
-  {{- include "yarnkube.placement" . | nindent 2 }}
+  {{- include "yarnkube.placement" (list .Values .Values.operator) | nindent 2 }}
   containers:
     - name: test
       image: {{ include "yarnkube.image" . | quote }}

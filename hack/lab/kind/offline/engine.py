@@ -22,6 +22,8 @@ from lab.simulated.control_plane import LOOPBACK
 HERE = Path(__file__).parent
 CGROUPS = Path("/sys/fs/cgroup")
 UNSHARE = ("unshare", "--net", "--mount", "--uts", "--ipc", "--cgroup", "--pid", "--kill-child", "--mount-proc")
+# A cgroup competes for CPU as one process does, and this one holds a whole cluster. This is the weight of four.
+CPU_SHARES = 4096
 JOIN_CGROUPS = 'while read -r cgroup; do echo 0 > "$cgroup/cgroup.procs"; done < "$0"; exec "$@"'
 
 
@@ -117,6 +119,8 @@ class PrivateEngine:
             for setting in (cgroup / "cpuset.cpus", cgroup / "cpuset.mems"):
                 if setting.exists():
                     setting.write_text((cgroup.parent / setting.name).read_text())
+            if (weight := cgroup / "cpu.shares").exists():
+                weight.write_text(str(CPU_SHARES))
 
 
 def _remove(cgroup: Path) -> bool:
