@@ -7,20 +7,21 @@ priority and age. At either gate, one that does not fit blocks nobody.
 from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from heapq import heapify, heappop, heappush
 
-from yarnkube.core import master_limits
 from yarnkube.core.acl import EVERYBODY
 from yarnkube.core.applications import Application, Rank
 from yarnkube.core.books import Books
+from yarnkube.core.master_limits import CapacityLimits, Excess
 from yarnkube.core.queues import Share
 
 
 class Activation:
     def __init__(self, books: Books) -> None:
         self._books = books
-        self._deferred = _Gate(self._over_parallel_limit)
-        self._pending = _Gate(self._over_master_limit)
+        self._deferred = _Gate()
+        self._pending = _Gate()
         self._runnable: set[Application] = set()
         self._runnable_by_user: Counter[str] = Counter()
 
@@ -34,7 +35,7 @@ class Activation:
         """Those that are runnable already have the first claim on what the master limits leave."""
         self._activate_pending()
         admitted = False
-        for app in self._deferred.passing():
+        for app in self._deferred.passing(self._over_parallel_limit):
             self._count_runnable(app, 1)
             master = app.master and (app.master.label, app.master.shape and app.master.shape.size)
             self._pending.add(app, (app.user, master), (-app.priority, app.order))
@@ -69,10 +70,12 @@ class Activation:
 
     def obstacle(self, app: Application) -> str:
         """What keeps the application from beginning, or nothing."""
-        return ("" if app in self._runnable else self._over_parallel_limit(app)) or self._over_master_limit(app)
+        if app not in self._runnable and (obstacle := self._over_parallel_limit(app)):
+            return obstacle
+        return str(self._over_master_limit(CapacityLimits(self._books.policy), app) or "")
 
     def _activate_pending(self) -> None:
-        for app in self._pending.passing():
+        for app in self._pending.passing(partial(self._over_master_limit, CapacityLimits(self._books.policy))):
             self._begin(app)
 
     def _begin(self, app: Application) -> None:
@@ -100,14 +103,12 @@ class Activation:
             return f'user "{user}" runs {running} applications, and the setting userMaxParallelApps allows {limit}'
         return ""
 
-    def _over_master_limit(self, app: Application) -> str:
+    def _over_master_limit(self, limits: CapacityLimits, app: Application) -> Excess | str | None:
         if app.master is None or app.queue.shares_fairly:
-            return ""
+            return None
         if app.master.shape is None:
             return "the size of its master is not known yet"
-        return master_limits.obstacle(
-            app, self._share(app, app.master.label), app.master.shape.size, self._books.policy
-        )
+        return limits.excess(app, self._share(app, app.master.label), app.master.shape.size)
 
     def _share(self, app: Application, label: str) -> Share:
         return app.queue.share(self._books.topology.partition(label))
@@ -123,8 +124,7 @@ class Activation:
 class _Gate:
     """Applications that the same limits stop or let through stand in one line, so only its head is looked at."""
 
-    def __init__(self, obstacle: Callable[[Application], str]) -> None:
-        self._obstacle = obstacle
+    def __init__(self) -> None:
         self._lines: dict[Hashable, list[Application]] = {}
         self._kinds: dict[Application, Hashable] = {}
         self._turns: dict[Application, Rank] = {}
@@ -148,13 +148,13 @@ class _Gate:
     def length(self, kind: Hashable) -> int:
         return len(self._lines.get(kind, ()))
 
-    def passing(self) -> Iterator[Application]:
+    def passing(self, obstacle: Callable[[Application], object]) -> Iterator[Application]:
         """Take out, in turn, each application that nothing stops once the caller has counted the one before."""
         heap = [(self._turns[line[0]], number, line) for number, line in enumerate(self._lines.values())]
         heapify(heap)
         while heap:
             _, number, line = heappop(heap)
-            if not self._obstacle(app := line[0]):
+            if not obstacle(app := line[0]):
                 self.remove(app)
                 yield app
                 if line:

@@ -7,6 +7,7 @@ is placed. Fractions are 32-bit floats, as in YARN: rounding up can turn their l
 from ctypes import c_float
 from functools import lru_cache
 from math import ceil
+from typing import NamedTuple
 
 from yarnkube.core import user_limits
 from yarnkube.core.applications import Application, Ask
@@ -54,17 +55,46 @@ def of_user(app: Application, share: Share, policy: Policy) -> Resources:
     return _scaled(share.guarantee, fraction, policy.calculator, policy.grain, policy.minimum_allocation)
 
 
-def obstacle(app: Application, share: Share, size: Resources, policy: Policy) -> str:
-    """What keeps an application with such a master from being activated, or nothing. One master can always start."""
-    if not share.masters:
-        return ""
-    if not policy.calculator.fits(share.masters + size, limit := of_queue(share, policy)):
-        return _full(size, f"queue {share.queue}", share.masters, limit, "maximumAmResourcePercent")
-    held = app.user.masters.get(share.partition, NOTHING)
-    if not policy.calculator.fits(held + size, limit := of_user(app, share, policy)):
-        whose = f'user "{app.owner.user}" in queue {share.queue}'
-        return _full(size, whose, held, limit, "maximumAmResourcePercent, userLimitFactor or its capacity")
-    return ""
+class Excess(NamedTuple):
+    """A limit that a master would pass. It is put into words only when somebody asks."""
+
+    size: Resources
+    held: Resources
+    limit: Resources
+    share: Share
+    user: str | None = None
+
+    def __str__(self) -> str:
+        queue = self.share.queue
+        whose, setting = f"queue {queue}", "maxAMShare" if queue.shares_fairly else "maximumAmResourcePercent"
+        if self.user is not None:
+            whose, setting = f'user "{self.user}" in {whose}', f"{setting}, userLimitFactor or its capacity"
+        return (
+            f"its master needs ({self.size}), and the masters of {whose} hold ({self.held}) "
+            f"of a limit of ({self.limit}); raise {setting}"
+        )
+
+
+class CapacityLimits:
+    """maximumAmResourcePercent, for as long as no container starts or ends."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+        self._of_queue: dict[Share, Resources] = {}
+
+    def excess(self, app: Application, share: Share, size: Resources) -> Excess | None:
+        """What keeps an application with such a master from being activated. One master can always start."""
+        if not share.masters:
+            return None
+        fits = self.policy.calculator.fits
+        if share not in self._of_queue:
+            self._of_queue[share] = of_queue(share, self.policy)
+        if not fits(share.masters + size, limit := self._of_queue[share]):
+            return Excess(size, share.masters, limit, share)
+        held = app.user.masters.get(share.partition, NOTHING)
+        if not fits(held + size, limit := of_user(app, share, self.policy)):
+            return Excess(size, held, limit, share, app.owner.user)
+        return None
 
 
 class FairLimits:
@@ -86,7 +116,7 @@ class FairLimits:
         if key not in self._refused and (limit := self._limit(share)) is not None:
             if (share.masters + size).within(limit):
                 return ""
-            self._refused[key] = _full(size, f"queue {share.queue}", share.masters, limit, "maxAMShare")
+            self._refused[key] = str(Excess(size, share.masters, limit, share))
         return self._refused.get(key, "")
 
     def _limit(self, share: Share) -> Resources | None:
@@ -126,9 +156,3 @@ def _scaled(base: Resources, fraction: float, calculator: Calculator, grain: Res
 
 def _single(number: float) -> float:
     return c_float(number).value
-
-
-def _full(size: Resources, whose: str, held: Resources, limit: Resources, setting: str) -> str:
-    return (
-        f"its master needs ({size}), and the masters of {whose} hold ({held}) of a limit of ({limit}); raise {setting}"
-    )

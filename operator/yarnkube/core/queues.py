@@ -119,7 +119,10 @@ class Queue:
 
     def inherited(self, setting: Callable[[QueueConfig], T | None]) -> T | None:
         """The nearest value, from this queue upwards."""
-        return next((value for queue in self.lineage if (value := setting(queue.config)) is not None), None)
+        for queue in self.lineage:
+            if (value := setting(queue.config)) is not None:
+                return value
+        return None
 
     @property
     def is_leaf(self) -> bool:

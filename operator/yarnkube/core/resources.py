@@ -33,10 +33,13 @@ class Resources:
         yield from self.other.items()
 
     def map(self, change: Callable[[str, int], int]) -> "Resources":
-        return Resources.of({name: change(name, amount) for name, amount in self.items()})
+        other = self.other and {name: change(name, amount) for name, amount in self.other.items()}
+        return Resources(change(MEMORY, self.memory), change(CPU, self.cpu), other)
 
     def combine(self, another: "Resources", choose: Callable[[int, int], int]) -> "Resources":
-        other = {name: choose(self[name], another[name]) for name in (*self.other, *another.other)}
+        other = None
+        if self.other or another.other:
+            other = {name: choose(self[name], another[name]) for name in (*self.other, *another.other)}
         return Resources(choose(self.memory, another.memory), choose(self.cpu, another.cpu), other)
 
     def within(self, limit: "Resources") -> bool:
