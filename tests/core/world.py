@@ -205,10 +205,13 @@ class World:
     def settle(self):
         if self._paused:
             return
+        calls = count()
         while (decisions := self.scheduler.schedule(self.now)) or self.books.unsettled:
+            assert next(calls) < 1000, "the scheduler never comes to rest"
             self.decisions += decisions
             self.carry_out(decisions)
-        assert not audit.discrepancies(self.books)
+        discrepancies = audit.discrepancies(self.books)
+        assert not discrepancies, discrepancies
 
     def advance(self, seconds):
         """As in the operator, the scheduler runs only when it has asked to."""

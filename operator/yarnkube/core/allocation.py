@@ -3,6 +3,7 @@
 Each queue's turn is a generator that yields after every grant, so that its parent can choose again.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from heapq import heapify, heappop, heappush, heapreplace
@@ -14,7 +15,7 @@ from yarnkube.core.demand import Lane
 from yarnkube.core.matching import Matching
 from yarnkube.core.nodes import Node
 from yarnkube.core.pools import Pool
-from yarnkube.core.queues import Share
+from yarnkube.core.queues import Queue, Share
 from yarnkube.core.reservations import Reservations
 
 GUARDED = 8  # How many of the first asks that a pass has to skip it guards against starving.
@@ -29,7 +30,8 @@ class Pass:
         self._granted = 0
         self._fair_limits = master_limits.FairLimits()
         self._matchings: dict[Pool, Matching] = {}
-        self._declined: dict[Ask, dict[Pool, int]] = {}  # With the number of nodes that had room.
+        self._declined: Counter[Ask] = Counter()  # In how many of its pools.
+        self._limited: set[Queue] = set()  # Leaves whose turn in a partition ended with a user over the limit.
         self._skipped: list[tuple[Ask, Share | None]] = []  # Each with the share whose maximum stopped it, if any.
 
     def run(self, limit: int) -> bool:
@@ -70,7 +72,8 @@ class Pass:
         if not share.wanting[borrowing]:
             return
         rank = ordering.among_children(share, self._books.policy, borrowing)
-        heap = [(rank(child), child.queue.order, child) for child in share.wanting[borrowing]]
+        children = (child for child in share.wanting[borrowing] if borrowing or not _is_at_maximum(child))
+        heap = [(rank(child), child.queue.order, child) for child in children]
         heapify(heap)
         turns: dict[Share, Iterator[Pool]] = {}
         while heap:
@@ -114,6 +117,8 @@ class Pass:
                 while over_limit:
                     heappush(heap, over_limit.pop())
                 yield lane.pool
+        if over_limit:
+            self._limited.add(share.queue)
 
     def _offer(self, ask: Ask, lane: Lane) -> bool:
         """Grant a container from the lane's pool, which has room; or else note that the ask declined."""
@@ -130,7 +135,7 @@ class Pass:
         if not choice:
             locality.start_waiting(ask, self._now)
             ask.declined_in = self._number
-            self._declined.setdefault(ask, {})[pool] = len(pool.roomy)
+            self._declined[ask] += 1
             if not ask.relax_locality:
                 self._skip(ask, lane, None)
             return False
@@ -181,6 +186,8 @@ class Pass:
     def _start(self, containers: list[Container]) -> None:
         for container in containers:
             self._granted += 1
+            if container.ask.app.queue in self._limited:
+                self._books.unsettled = True  # With this user's demand met, the others' limit may have risen.
             container.ask.overtaken_since = None
             self._books.decisions.append(Decision(Action.START, container))
             self._books.changed[container.ask.app] = None
@@ -189,18 +196,25 @@ class Pass:
         return locality.patience(ask, self._books.policy.delays, self._books.topology.size, self._now)
 
     def _park(self) -> None:
-        """An ask that declined room which is now gone stays in its lanes: it is just waiting for its turn."""
+        """An ask that declined is offered room again when its patience runs out, or a place that it wants is free."""
         books = self._books
-        for ask, pools in self._declined.items():
-            locality.miss(ask, sum(max(0, offered - len(pool.roomy)) for pool, offered in pools.items()))
-            if not (ask.lanes and any(pool.roomy for pool in pools)):
+        for ask, declined in self._declined.items():
+            if not ask.lanes:
                 continue
             locality.start_waiting(ask, self._now)  # A node-local grant in another partition may have ended the wait.
-            if len(pools) == len(ask.pools):
-                books.demand.park(ask)
-            if not ask.alarm_set and (seconds := self._patience(ask)[1]) is not None:
+            level, seconds = self._patience(ask)
+            if declined == len(ask.pools):
+                books.demand.park(ask, level)
+            if not ask.alarm_set and seconds is not None:
                 ask.alarm_set = True
                 books.timers.after(seconds, partial(_wake, books, ask))
+
+
+def _is_at_maximum(share: Share) -> bool:
+    """Whether a leaf's own maximum stops all its work. That is common, and this spares setting up its turn."""
+    if not share.ceiling or share.wanting[False]:
+        return False
+    return all(share.over_ceiling(pool.size) for pool, _ in share.lanes[False])
 
 
 def _wake(books: Books, ask: Ask) -> None:

@@ -35,6 +35,9 @@ class Blacklist:
     hosts: tuple[str, ...] = ()
     racks: tuple[str, ...] = ()
 
+    def __bool__(self) -> bool:
+        return bool(self.hosts or self.racks)
+
 
 @dataclass(slots=True, eq=False)
 class Application:
@@ -150,6 +153,11 @@ class Reservation:
     share: Share
     preempts: bool = False
     victims: list[Container] = field(default_factory=list)
+    confirmed: bool = False  # The grace period is over, and its victims have been told to stop.
+
+    @property
+    def is_kept(self) -> bool:
+        return self in self.ask.reservations
 
 
 class Action(Enum):

@@ -17,7 +17,7 @@ from yarnkube.core.victims import Victims, is_over, is_protected, served
 
 DEFAULT_FAIR_THRESHOLD = 0.5
 INTRA_QUEUE_THRESHOLD = 0.5  # Of its guarantee, that a leaf must use before its applications preempt each other.
-MOST_CLAIMS = 1000  # A round holds up scheduling, and the API server could not stop many more pods before the next.
+MOST_VICTIMS = 1000  # A round holds up scheduling, and the API server could not stop many more pods before the next.
 
 
 class Starvation:
@@ -65,6 +65,7 @@ class Round:
         self._entitlements = Entitlements()
         self._fair_limits = master_limits.FairLimits()
         self._taken = Tally()
+        self._effort = 0
         self._claims: list[list[Reservation]] = []
 
     def run(self, owed: dict[Share, Resources], view: Callable[[], Victims]) -> list[list[Reservation]]:
@@ -134,7 +135,7 @@ class Round:
 
     def _is_spent(self) -> bool:
         part = self._policy.calculator.ratio(self._taken, self._partition.total)
-        return len(self._claims) >= MOST_CLAIMS or part >= self._policy.preemption.total_preemption_per_round
+        return self._effort >= MOST_VICTIMS or part >= self._policy.preemption.total_preemption_per_round
 
     def _turn(
         self, share: Share, asks: list[Ask], owed: Resources | None, victims: Victims, search: Search
@@ -150,7 +151,7 @@ class Round:
             if gangs.waits(ask) and any(held.preempts for held in holds):
                 continue
             plain = [held for held in holds if not held.preempts]
-            alone = bool(plain) or gangs.waits(ask) or self._is_choosy(ask)
+            alone = bool(plain) or gangs.waits(ask) or bool(app.blacklist) or not ask.relax_locality
             while ask.waiting > len(ask.reservations) - len(plain):
                 with self._reservations.lifted(plain):
                     claim = self._claim(ask, owed, inside, alone, victims, search)
@@ -163,9 +164,6 @@ class Round:
                 yield claim
                 if gangs.waits(ask):
                     break
-
-    def _is_choosy(self, ask: Ask) -> bool:
-        return not ask.relax_locality or bool(ask.app.blacklist.hosts or ask.app.blacklist.racks)
 
     def _claim(
         self, ask: Ask, owed: Resources | None, inside: bool, alone: bool, victims: Victims, search: Search
@@ -196,6 +194,7 @@ class Round:
     def _keep(self, claim: list[Reservation]) -> None:
         self._reservations.keep(claim)
         for reservation in claim:
+            self._effort += len(reservation.victims) or 1
             for victim in reservation.victims:
                 victim.doomed_for = reservation
                 self._taken.add(victim.size)

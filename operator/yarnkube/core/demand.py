@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from yarnkube.core import ordering
-from yarnkube.core.applications import Application, Ask, Want
+from yarnkube.core.applications import Application, Ask, Locality, Want
 from yarnkube.core.locality import Wishes
 from yarnkube.core.nodes import Node
 from yarnkube.core.partitions import Topology
@@ -55,6 +55,7 @@ class Demand:
         self.pools = Pools()
         self.asks: dict[Ask, None] = {}  # All that could be placed, parked or not.
         self.parked: set[Ask] = set()
+        self._parked_for_racks: set[Ask] = set()
         self.overheld: dict[Ask, None] = {}  # May have reservations for containers that no longer wait.
         self._topology = topology
         self._wanted: dict[Node | str, set[Ask]] = {}
@@ -64,11 +65,11 @@ class Demand:
         before = len(want.indexes)
         want.indexes.add(start, stop)
         if not before and want.indexes:
-            ask.wants[want] = None
             if ask.wishes:
-                self._watch(ask, ask.wishes.add(want))
+                self._watch(ask, self.wishes(ask).add(want))
+            ask.wants[want] = None
         self._count(ask, want, len(want.indexes) - before)
-        self.parked.discard(ask)
+        self._unpark(ask)
 
     def remove(self, ask: Ask, want: Want, start: int, stop: int) -> None:
         before = len(want.indexes)
@@ -100,7 +101,7 @@ class Demand:
     def unlist(self, ask: Ask) -> None:
         if ask in self.asks:
             del self.asks[ask]
-            self.parked.discard(ask)
+            self._unpark(ask)
             self._leave_lanes(ask)
             self._drop_wishes(ask)
             for pool in ask.pools:
@@ -129,32 +130,41 @@ class Demand:
                     lane.insert(ask)
 
     def wishes(self, ask: Ask) -> Wishes:
-        """Indexed when first needed, and again after the nodes have changed."""
-        if ask.wishes is None or ask.wishes.epoch != self._topology.epoch:
+        """Indexed when first needed, and again after a node that matters to it has changed."""
+        directory = self._topology.directory
+        if ask.wishes and ask.wishes.version == directory.version:
+            return ask.wishes
+        for pool in ask.pools:
+            pool.refresh()
+        if not (ask.wishes and ask.wishes.catch_up()):
             self._drop_wishes(ask)
-            for pool in ask.pools:
-                pool.refresh()
-            ask.wishes = Wishes(ask, self._topology)
+            ask.wishes = Wishes(ask, directory)
             for want in ask.wants:
                 self._watch(ask, ask.wishes.add(want))
             if ask.wishes.is_choosy:
                 self._watch(ask, [_ANY_PLACE])
         return ask.wishes
 
-    def park(self, ask: Ask) -> None:
+    def park(self, ask: Ask, level: Locality) -> None:
         self.parked.add(ask)
+        if self.wishes(ask).takes_racks(level):
+            self._parked_for_racks.add(ask)
         self._leave_lanes(ask)
 
     def wake(self, asks: Iterable[Ask]) -> None:
         for ask in self.parked.intersection(asks):
-            self.parked.remove(ask)
+            self._unpark(ask)
             self._enter_lanes(ask)
 
     def room_on(self, node: Node) -> None:
         if self.parked:
-            for place in (node, node.rack, _ANY_PLACE):
-                if place in self._wanted:
-                    self.wake(self._wanted[place])
+            self.wake(self._wanted.get(node, ()))
+            self.wake(self._parked_for_racks.intersection(self._wanted.get(node.rack, ())))
+            self.wake(self._wanted.get(_ANY_PLACE, ()))
+
+    def _unpark(self, ask: Ask) -> None:
+        self.parked.discard(ask)
+        self._parked_for_racks.discard(ask)
 
     def _count(self, ask: Ask, want: Want, change: int) -> None:
         ask.waiting += change

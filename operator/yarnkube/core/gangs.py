@@ -41,7 +41,8 @@ def start(app: Application, books: Books, borrowing: bool, reserved: Iterable[Re
         return []
     granted: list[Container] = []
     for held in reserved:
-        if len(granted) < needed and held.node.has_room(held.size) and books.within_limits(held.ask, held.share):
+        fits = len(granted) < needed and held.node.has_room(held.size) and books.within_limits(held.ask, held.share)
+        if fits and books.demand.wishes(held.ask).admits(held.want, held.node):
             granted.append(books.grant(held.ask, held.want, held.node))
     for ask in asks:
         while len(granted) < needed and ask.waiting and (choice := best_place(ask, books, borrowing)):

@@ -209,7 +209,7 @@ class Run:
         task = self.tasks[container.ask.name]
         if not task.ask.paused:
             task.setbacks, task.obstacle = 0, ""
-        if self.state is State.ACCEPTED and self._master in (None, task) and not container.stopping:
+        if self.state is State.ACCEPTED and (self._master is None or (self._master is task and not container.stopping)):
             self.state = State.RUNNING
             self.proceed()
 

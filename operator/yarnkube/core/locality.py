@@ -2,12 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from yarnkube.core.applications import Ask, Locality, Want
 from yarnkube.core.config import Delays
-from yarnkube.core.nodes import Node, rack_name
-from yarnkube.core.partitions import Topology
+from yarnkube.core.nodes import Directory, Node, rack_name, stem
 from yarnkube.core.pools import HEARTBEAT_SECONDS, Pool, next_in_turn
 
 Choice = tuple[Want, Node]
@@ -22,6 +21,8 @@ def patience(ask: Ask, delays: Delays, nodes: int, now: float) -> tuple[Locality
     The wait starts when it first turns down a node. From then it misses one offer a heartbeat from each node with
     room; the two delays are counted in those, and neither can exceed the number of nodes.
     """
+    if not ask.relax_locality and ask.wishes and not ask.wishes.on_rack:
+        return Locality.OFF_SWITCH, None  # It has no second choice to wait for.
     offers = sum(pool.offers for pool in ask.pools)
     since, offers_before = ask.delayed_since or (now, offers)
     waited = now - since
@@ -46,11 +47,10 @@ def start_waiting(ask: Ask, now: float) -> None:
     ask.delayed_since = ask.delayed_since or (now, sum(pool.offers for pool in ask.pools))
 
 
-def miss(ask: Ask, offers: int) -> None:
-    """Count nodes that it turned down and others then filled, which a pool never sees with room for a heartbeat."""
-    if ask.delayed_since:
-        since, offers_before = ask.delayed_since
-        ask.delayed_since = since, offers_before - offers
+class _Host(NamedTuple):
+    node: Node
+    rack: str
+    suits: bool
 
 
 class Wishes:
@@ -59,21 +59,31 @@ class Wishes:
     A want that has been served stays in the lines of its other hosts, and is dropped when it is next met.
     """
 
-    def __init__(self, ask: Ask, topology: Topology) -> None:
-        self.epoch = topology.epoch
+    def __init__(self, ask: Ask, directory: Directory) -> None:
+        self.version = directory.version
         self.on_host: dict[Node, deque[Want]] = {}
         self.on_rack: dict[str, deque[Want]] = {}
-        self.unknown_hosts: dict[str, None] = {}
         self._rack_first: dict[str, deque[Want]] = {}  # Wants with no host to wait for.
         self._placeless: deque[Want] = deque()  # Wants with nothing at all to wait for.
-        self._ask = ask
-        self._find = topology.directory.find
-        self._hosts: dict[str, Node | None] = {}
-        self._banned = {node for host in ask.app.blacklist.hosts if (node := self._find(host))}
-        self._banned_racks = set(map(rack_name, ask.app.blacklist.racks))
         self._everyone: deque[Want] = deque()
+        self._ask = ask
+        self._directory = directory
+        self._hosts: dict[str, _Host | None] = {}
+        self._stems: dict[str, list[str]] = {}
+        self._usable_racks: dict[str, bool] = {}
+        self._banned = {host.node for name in ask.app.blacklist.hosts if (host := self._host(name))}
+        self._banned_racks = set(map(rack_name, ask.app.blacklist.racks))
         self._candidates: deque[Node] = deque()
         self._candidates_for: tuple[Pool, int | None] | None = None
+
+    def catch_up(self) -> bool:
+        """After nodes have changed: whether the index still holds, since none of its hosts and racks has."""
+        stems = self._directory.stems_edited_since(self.version)
+        self.version = self._directory.version
+        names = self._hosts if stems is None else (name for each in stems for name in self._stems.get(each, ()))
+        return all(self._hosts[name] == self._look_up(name) for name in names) and all(
+            usable == self._rack_suits(rack) for rack, usable in self._usable_racks.items()
+        )
 
     @property
     def is_choosy(self) -> bool:
@@ -85,8 +95,16 @@ class Wishes:
         """Whether one of its containers has no place to wait for."""
         return _first(self._placeless) is not None
 
+    def takes_racks(self, level: Locality) -> bool:
+        return bool(self.on_rack if level >= Locality.RACK_LOCAL else self._rack_first)
+
     def allows(self, node: Node) -> bool:
         return node not in self._banned and node.rack not in self._banned_racks
+
+    def admits(self, want: Want, node: Node) -> bool:
+        """Whether the blacklist and hard locality let a container run on the node."""
+        is_hard = not self._ask.relax_locality and bool(want.hosts or want.racks)
+        return self.allows(node) and not (is_hard and want.locality(node) is Locality.OFF_SWITCH)
 
     def add(self, want: Want) -> list[Node | str]:
         """Index a want, and return the hosts and racks that the ask has not named before."""
@@ -95,16 +113,13 @@ class Wishes:
         if not want.hosts and not want.racks:
             self._placeless.append(want)
             return []
-        want.nodes = tuple(node for host in want.hosts if (node := self._resolve(host)))
-        inferred = [node.rack for node in want.nodes] if ask.relax_locality else []
+        known = [host for name in want.hosts if (host := self._host(name))]
+        want.nodes = tuple(host.node for host in known)
+        inferred = [host.rack for host in known] if ask.relax_locality else []
         want.near = tuple(dict.fromkeys([*map(rack_name, want.racks), *inferred]))
         # It never waits for a place that could not take it.
-        hosts = [node for node in want.nodes if self.allows(node) and any(node in pool.eligible for pool in ask.pools)]
-        racks = [
-            rack
-            for rack in want.near
-            if rack not in self._banned_racks and any(pool.rack_sizes.get(rack) for pool in ask.pools)
-        ]
+        hosts = [host.node for host in known if host.suits and self.allows(host.node)]
+        racks = [rack for rack in want.near if self._is_usable(rack)]
         new: list[Node | str] = [*_join(self.on_host, hosts, want), *_join(self.on_rack, racks, want)]
         if not hosts:
             _join(self._rack_first, racks, want)
@@ -153,18 +168,32 @@ class Wishes:
     def wanted_hosts(self, among: Mapping[Node, object]) -> Iterator[tuple[Node, Want]]:
         return ((node, want) for node in _common(self.on_host, among) if (want := _first(self.on_host[node])))
 
-    def _resolve(self, host: str) -> Node | None:
-        if host not in self._hosts:
-            self._hosts[host] = self._find(host)
-            if self._hosts[host] is None:
-                self.unknown_hosts[host] = None
-        return self._hosts[host]
+    def _host(self, name: str) -> _Host | None:
+        if name not in self._hosts:
+            self._hosts[name] = self._look_up(name)
+            self._stems.setdefault(stem(name), []).append(name)
+        return self._hosts[name]
+
+    def _look_up(self, name: str) -> _Host | None:
+        node = self._directory.find(name)
+        return node and _Host(node, node.rack, any(node in pool.eligible for pool in self._ask.pools))
+
+    def _is_usable(self, rack: str) -> bool:
+        if rack not in self._usable_racks:
+            self._usable_racks[rack] = self._rack_suits(rack)
+        return self._usable_racks[rack]
+
+    def _rack_suits(self, rack: str) -> bool:
+        return rack not in self._banned_racks and any(pool.rack_sizes.get(rack) for pool in self._ask.pools)
 
 
 def _join(lines: dict[Place, deque[Want]], places: Iterable[Place], want: Want) -> list[Place]:
-    new = [place for place in places if place not in lines]
+    new = []
     for place in places:
-        lines.setdefault(place, deque()).append(want)
+        if place not in lines:
+            lines[place] = deque()
+            new.append(place)
+        lines[place].append(want)
     return new
 
 

@@ -153,6 +153,7 @@ def stem(host: str) -> str:
     return _short_name(_host_name(host))
 
 
+@lru_cache(maxsize=1 << 15)
 def _host_name(text: str) -> str:
     """Case, a port and a final dot make no difference."""
     name = text.strip().lower()

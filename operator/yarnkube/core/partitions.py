@@ -55,7 +55,6 @@ class Topology:
         self.labels: dict[str, LabelConfig] = {}
         self.total = Tally()
         self.size = 0  # The number of nodes that are present.
-        self.epoch = 0  # Changes when a host name might lead somewhere else, or a node suit other containers.
         self._listed: dict[str, str] = {}
 
     def partition(self, name: str) -> Partition:

@@ -10,11 +10,13 @@ from functools import partial
 from yarnkube.core.applications import Action, Ask, Container, Decision, Reservation
 from yarnkube.core.books import Books
 from yarnkube.core.claims import Round, Starvation
+from yarnkube.core.nodes import Node
 from yarnkube.core.partitions import Partition
 from yarnkube.core.queues import Share
 from yarnkube.core.reservations import Reservations
 from yarnkube.core.victims import Budgets, Claim, Reach, Victims
 
+RECHECK_SECONDS = 10
 _ANY_WARNED = Reach(queues=True, masters=True, own_leaf=True, past_budgets=True)
 
 
@@ -26,13 +28,13 @@ class Preemptor:
         self._starvation = Starvation(books)
         self._alarm_set = False
         self._round_due = False
-        self._due: list[list[Reservation]] = []
+        self._due: dict[Partition, list[list[Reservation]]] = defaultdict(list)
 
     def after_pass(self) -> None:
         """Rounds run only while something waits, and only once all free room has been handed out."""
         books, settings = self._books, self._books.policy.preemption
-        if self._due:
-            self._carry_out_due()
+        while self._due:
+            self._carry_out(*self._due.popitem())
         round_due, self._round_due = self._round_due, False
         if not settings.enable or not books.demand.asks:
             self._starvation.review([])
@@ -64,47 +66,68 @@ class Preemptor:
                 books.timers.after(books.policy.preemption.max_wait_before_kill, partial(self._fall_due, claim))
 
     def _fall_due(self, claim: list[Reservation]) -> None:
-        if held := [reservation for reservation in claim if reservation in reservation.ask.reservations]:
-            self._due.append(held)
+        if any(held.is_kept for held in claim):
+            self._due[claim[0].share.partition].append(claim)
             self._books.unsettled = True
 
-    def _carry_out_due(self) -> None:
-        """Choose again among the warned: work may have ended, or the cluster changed, during the grace period.
+    def _carry_out(self, partition: Partition, due: list[list[Reservation]]) -> None:
+        """Judge the claims again in their order: work may have ended, or the cluster changed, since the warning.
 
-        A claim is checked from then on until it is redeemed, since another scheduler's pod can take its room.
+        A claim is judged from time to time until it is redeemed, since another scheduler's pod can take its room.
         """
-        due, self._due = self._due, []
-        views: dict[Partition, Victims] = {}
+        books, view = self._books, self._view(partition)
+        preempting = [held for held in self._reservations.all() if held.preempts and held.node.partition is partition]
+        warned = [held for held in preempting if not held.confirmed]
+        for held in warned:
+            books.hold(held, -1)
+            view.promise(held, -1)
+            view.spare(_running(held))
+        failed: dict[Reservation, None] = {}
         for claim in due:
-            if not all(reservation in reservation.ask.reservations for reservation in claim):
-                continue
-            partition = claim[0].node.partition
-            view = views[partition] = views.get(partition) or self._view(partition)
+            claim[:] = [held for held in claim if held.is_kept]
             if self._confirm(claim, view):
-                self._books.timers.after(self._books.policy.reservation_delay, partial(self._fall_due, claim))
+                books.timers.after(RECHECK_SECONDS, partial(self._fall_due, claim))
             else:
-                self._reservations.drop(claim)
+                failed |= dict.fromkeys(claim)
+        self._preempt([held for held in preempting if held.confirmed and held not in failed], view)
+        for held in warned:
+            if not held.confirmed:
+                books.hold(held)
+        self._reservations.drop(failed)
 
     def _confirm(self, claim: list[Reservation], view: Victims) -> bool:
-        """Preempt those of the warned that may still be taken and are still needed, if they are enough."""
-        warned = {victim: held for held in claim for victim in held.victims if victim.is_running}
-        view.spare(warned)
-        chosen = []
-        for victim, held in warned.items():
-            view.promise(held, -1)
-            if view.may_take(victim, Claim(held.ask, held.share, held.size, _ANY_WARNED)):
-                view.take(victim)
-                chosen.append(victim)
+        """Take those of its victims that may still be taken, if they are enough."""
+        fresh = [held for held in claim if not held.confirmed]
+        for held in fresh:
+            for victim in _running(held):
+                if view.may_take(victim, Claim(held.ask, held.share, held.size, _ANY_WARNED)):
+                    view.take(victim)
+            self._books.hold(held)
             view.promise(held, 1)
-        if not all(map(view.covers, claim)):
-            view.spare(chosen)
-            return False
-        one_of_each = {held.ask: held for held in claim}.values()
+        enough = all(map(view.covers, claim))
+        for held in fresh:
+            held.confirmed = enough
+            if not enough:
+                view.spare([victim for victim in held.victims if victim in view.taken])
+                self._books.hold(held, -1)
+                view.promise(held, -1)
+        return enough
+
+    def _preempt(self, confirmed: list[Reservation], view: Victims) -> None:
+        """A large victim of one claim can make a small victim of another needless."""
+        counting_on: dict[Node | Share, dict[Ask, Reservation]] = defaultdict(dict)
+        for held in confirmed:
+            counting_on[held.node][held.ask] = held
+            for share in held.share.lineage:
+                if share.ceiling:
+                    counting_on[share][held.ask] = held
 
         def enough_without(victim: Container) -> bool:
-            return all(map(view.covers, [*one_of_each, *(held for held in claim if held.node is victim.node)]))
+            places = victim.node, *victim.share.lineage
+            return all(view.covers(held) for place in places for held in counting_on[place].values())
 
-        needed = set(view.without_needless(chosen, enough_without))
+        warned = {victim: held for held in confirmed for victim in _running(held)}
+        needed = set(view.without_needless(list(view.taken), enough_without))
         for victim, held in warned.items():
             if victim in needed:
                 victim.stopping = True
@@ -113,7 +136,10 @@ class Preemptor:
                 victim.doomed_for = None
                 held.victims.remove(victim)
                 self._books.decisions.append(Decision(Action.SPARE, victim))
-        return True
+
+
+def _running(reservation: Reservation) -> list[Container]:
+    return [victim for victim in reservation.victims if victim.is_running]
 
 
 def _reason(reservation: Reservation) -> str:

@@ -17,7 +17,7 @@ class Ranges:
             self.add(int(first), int(last or first) + 1)
 
     def add(self, start: int, stop: int) -> None:
-        self._size += stop - start - self._splice(start, stop, outside=0)
+        self._size += max(0, stop - start) - self._splice(start, stop, outside=0)
 
     def remove(self, start: int, stop: int) -> None:
         self._size -= self._splice(start, stop, outside=1)

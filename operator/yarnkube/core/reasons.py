@@ -111,15 +111,14 @@ def _gang(ask: Ask) -> Reason | None:
 
 
 def _place(ask: Ask, pool: Pool, books: Books) -> Reason | None:
-    wishes = books.demand.wishes(ask)
     if not ask.relax_locality:
         hosts = (f"{host} ({_host_state(host, ask, books)})" for want in ask.wants for host in want.hosts)
         racks = (f"rack {rack}" for want in ask.wants for rack in want.racks)
         if places := some(chain(hosts, racks)):
             return Reason("HardLocality", f"relaxLocality is false, so it waits for room on {places}")
-    if not any(map(wishes.allows, pool.roomy)):
-        if pool.roomy or not any(map(wishes.allows, pool.eligible)):
-            return Reason("Blacklisted", f"every node of {pool.partition} that could take it now is on its blacklist")
+    if ask.app.blacklist and not any(map(books.demand.wishes(ask).allows, pool.roomy or pool.eligible)):
+        return Reason("Blacklisted", f"every node of {pool.partition} that could take it now is on its blacklist")
+    if not pool.roomy:
         return None
     if ask.alarm_set:
         return Reason("LocalityDelay", "it waits briefly for room near its data; see the setting nodeLocalityDelay")

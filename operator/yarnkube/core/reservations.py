@@ -55,7 +55,7 @@ class Reservations:
         """Victims that have only been warned are spared. A gang keeps all its reservations, or none."""
         for reservation in list(reservations):
             ask = reservation.ask
-            if reservation in ask.reservations:
+            if reservation.is_kept:
                 for dropped in ask.app.reservations() if gangs.waits(ask) else [reservation]:
                     self._remove(dropped)
 
@@ -127,7 +127,8 @@ class Reservations:
                 return
             self.drop([reservation])
             # Preemption checked the user limit when it began. Its victims' return as demand may have lowered it.
-            if reservation.preempts or self._books.within_user_limit(ask.app, share):
+            allowed = reservation.preempts or self._books.within_user_limit(ask.app, share)
+            if allowed and self._books.demand.wishes(ask).admits(reservation.want, node):
                 yield self._books.grant(ask, reservation.want, node)
 
     def _redeem_elsewhere(self, ask: Ask) -> Iterator[Container]:
@@ -193,7 +194,7 @@ class Reservations:
 
     def _expire(self, reservation: Reservation) -> None:
         """Its node may be full of work that never ends. The next one will be on a node where work does."""
-        if reservation in reservation.ask.reservations:
+        if reservation.is_kept:
             reservation.ask.overtaken_since = None
             self.drop([reservation])
 

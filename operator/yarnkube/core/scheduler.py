@@ -166,7 +166,6 @@ class Scheduler:
         if present:
             topology.directory.add(node)
         topology.count(node, 1)
-        topology.epoch += 1
         books.tree.changed = True
         books.demand.wake(books.demand.parked)
         self._forget_if_gone(node)

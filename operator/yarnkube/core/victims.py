@@ -76,11 +76,12 @@ class Victims:
         self._is_protected = cache(is_protected)
         self._ask_order = cache(self._order_of_ask)
         self._user_limit = cache(lambda share: user_limits.UserLimit(share, books.policy))
-        self._excess: dict[Share, float] = {}
+        self._donor_orders: dict[Share, Rank] = {}  # Like the next, until a container of the share is counted.
+        self._affordable: dict[Share, dict[Resources, bool]] = defaultdict(dict)
         self._leaving: dict[Holder, Tally] = defaultdict(Tally)
         self._leaving_count: Counter[Node | str] = Counter()
         self._gone: set[Container] = set()
-        self._taken: set[Container] = set()  # In this round.
+        self.taken: dict[Container, None] = {}  # Through this view, in order.
         self.promised: dict[User | Application, Tally] = defaultdict(Tally)  # The room that preemption holds for each.
         self.budgets_bind = False
         for node in partition.nodes:
@@ -103,12 +104,12 @@ class Victims:
         self.promised[app.user].add(reservation.size, sign)
 
     def take(self, container: Container) -> None:
-        self._taken.add(container)
+        self.taken[container] = None
         self._count(container, 1)
 
     def spare(self, containers: Iterable[Container]) -> None:
         for container in containers:
-            self._taken.discard(container)
+            self.taken.pop(container, None)
             self._count(container, -1)
 
     # Finding candidates.
@@ -153,8 +154,9 @@ class Victims:
             return *kind, *self._donor_order(container.share), *self._ask_order(container.ask), -container.serial
 
         reach = claim.reach
-        shares = (self._over if reach.queues else set()) | ({claim.share} if reach.own_leaf else set())
-        return sorted((c for c in node.containers if c.borrowed or c.share in shares), key=order)
+        shares = {*(self._over if reach.queues else ()), *([claim.share] if reach.own_leaf else ())}
+        reached = (c for c in node.containers if (c.borrowed or c.share in shares) and c not in self._gone)
+        return sorted((container for container in reached if self._yields(container, claim)), key=order)
 
     # Taking them.
 
@@ -205,12 +207,14 @@ class Victims:
     def without_needless(self, chosen: list[Container], enough_without: Callable[[Container], bool]) -> list[Container]:
         """Spare those whose room the others make up for. A master's containers go with it in any case."""
         needed: list[Container] = []
+        beheaded: set[Application] = set()
         for container in reversed(chosen):
             self.spare([container])
-            orphan = any(kept.ask.is_master and kept.ask.app is container.ask.app for kept in needed)
-            if orphan or not enough_without(container):
+            if container.ask.app in beheaded or not enough_without(container):
                 self.take(container)
                 needed.append(container)
+                if container.ask.is_master:
+                    beheaded.add(container.ask.app)
         return needed[::-1]
 
     def _all_or_none(self, chosen: list[Container], enough: bool) -> list[Container] | None:
@@ -244,10 +248,16 @@ class Victims:
             return reach.own_leaf and not ask.is_master and self._outranks(claim, container)
         # No queue on the victim's side of the tree may fall below what it is owed. So preemption settles.
         return (reach.masters if ask.is_master else reach.queues) and all(
-            served(above, self.left(above) - container.size, self._entitlements[above], self._policy) >= 1
+            self._affords(above, container.size)
             for above in container.share.lineage
             if above not in claim.share.lineage
         )
+
+    def _affords(self, share: Share, size: Resources) -> bool:
+        known = self._affordable[share]
+        if size not in known:
+            known[size] = served(share, self.left(share) - size, self._entitlements[share], self._policy) >= 1
+        return known[size]
 
     def _outranks(self, claim: Claim, container: Container) -> bool:
         """Inside a leaf: whether the claimant would still be the more deserving after the exchange."""
@@ -267,7 +277,7 @@ class Victims:
 
     def _dependants(self, master: Container) -> Iterator[Container]:
         others = (c for ask in master.ask.app.asks if ask is not master.ask for c in ask.live.values())
-        return (container for container in others if not container.stopping and container not in self._taken)
+        return (container for container in others if not container.stopping and container not in self.taken)
 
     def _line(self, claim: Claim, holdings: dict[Ask, list[Container]]) -> Iterator[Container]:
         """One queue's candidates: the application that is served last first, and of it the newest container."""
@@ -289,10 +299,11 @@ class Victims:
         return self._dependants(container) if container.ask.is_master else ()
 
     def _donor_order(self, share: Share) -> Rank:
-        left = share.used.memory + share.borrowed.memory - self._leaving[share].memory
-        if share not in self._excess:
-            self._excess[share] = served(share, self.left(share), self._entitlements[share], self._policy)
-        return -self._excess[share], -left, -share.queue.order
+        if share not in self._donor_orders:
+            left = self.left(share)
+            excess = served(share, left, self._entitlements[share], self._policy)
+            self._donor_orders[share] = -excess, -left.memory - share.borrowed.memory, -share.queue.order
+        return self._donor_orders[share]
 
     def _order_of_ask(self, ask: Ask) -> Rank:
         return *(-part for part in ordering.of_application(ask.app, self._books.topology.total)), -ask.order
@@ -303,7 +314,9 @@ class Victims:
         for holder in holders:
             self._leaving[holder].add(container.size, sign)
         self._leaving_count[node] += sign
-        self._excess.pop(container.share, None)
+        for share in container.share.lineage:
+            self._donor_orders.pop(share, None)
+            self._affordable.pop(share, None)
         if not container.stopping:  # A budget has already noticed those.
             for budget in self._budgets(container):
                 self._leaving_count[budget.key] += sign
