@@ -18,7 +18,7 @@ from tests.hadoop.scenario import Scenario, Size
 
 HERE = Path(__file__).parent
 GENERATED = {"capacity": 330, "fair": 110, "mixed": 120}
-FAMILIES = [*GENERATED, "written"]
+FAMILIES = [*GENERATED, "unreserved", "written"]
 LIMITS = ["guarantee", "maximum", "masters"]  # the last only for the Capacity Scheduler's leaves
 
 
@@ -51,6 +51,8 @@ ANSWER = TypeAdapter(Answer)
 def scenarios(family):
     if family in GENERATED:
         return [generate(family, number) for number in range(GENERATED[family])]
+    if family == "unreserved":
+        return [scenario.model_copy(update={"reservations": False}) for scenario in scenarios("fair")]
     return [Scenario.read(path) for path in sorted((HERE / "written").glob("*.yaml"))]
 
 

@@ -99,6 +99,7 @@ class Scenario(Part):
     name: str
     scheduler: Literal["capacity", "fair"] = "capacity"
     dominant: bool = False  # the Capacity Scheduler's calculator
+    reservations: bool = True  # whether Hadoop's Fair Scheduler makes any
     minimum_allocation: Size | None = Size(1024, 1)
     maximum_allocation: Size | None = Size(8192, 4, 4)
     max_priority: int | None = 10
@@ -125,6 +126,10 @@ class Scenario(Part):
 
     def children(self, queue):
         return [child for child in self.queues if child.parent == queue.path]
+
+    def lineage(self, path):
+        """The queue and those above it."""
+        return [queue for queue in self.queues if f"{path}.".startswith(f"{queue.path}.")]
 
     def total(self, partition):
         return Size(*map(sum, zip(*(node.size for node in self.nodes if node.label == partition), strict=True)))

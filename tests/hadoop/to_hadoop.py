@@ -43,6 +43,8 @@ def _site(scenario):
     if most := scenario.maximum_allocation:
         site["yarn.scheduler.maximum-allocation-mb"] = most.mb
         site["yarn.scheduler.maximum-allocation-vcores"] = most.vcores
+    if not scenario.reservations:  # No container is large enough for one.
+        site["yarn.scheduler.reservation-threshold.increment-multiple"] = 1000
     if scenario.has_gpus:
         site["yarn.resource-types"] = RESOURCES["gpus"]
         site[f"yarn.resource-types.{RESOURCES['gpus']}.maximum-allocation"] = most and most.gpus
