@@ -2,6 +2,7 @@
 
 from tests.core.world import World, allotment, containers, label, master, node, queue, size, task
 from yarnkube.core import master_limits
+from yarnkube.core.activation import MANY_LINES
 from yarnkube.core.lifecycle import State
 
 NEVER_PLACED = task(hosts=["elsewhere"], relax_locality=False)  # Its user goes on wanting more.
@@ -64,6 +65,18 @@ def test_the_limit_follows_what_the_queue_could_have_now():
     assert world.why(second).kind == "NotActivated"
     world.kill(rival)
     assert second.state is State.RUNNING
+
+
+def test_with_a_long_backlog_a_risen_limit_is_noticed_within_a_second_and_an_ended_master_at_once():
+    world = World([node("n", 20)], {"default": queue(100)})
+    runs = [world.submit(master(), user=f"user{number}") for number in range(2 * MANY_LINES)]
+    world.put(node("more", 10))
+    world.advance(1)
+    assert sum(started(*runs)) == 3
+    world.kill(runs[0])
+    assert sum(started(*runs)) == 3
+    world.advance(5)
+    assert world.books.timers.next_deadline is None
 
 
 def test_on_a_label_the_limit_is_of_the_guarantee_and_grows_with_the_partition():

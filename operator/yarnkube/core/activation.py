@@ -16,6 +16,11 @@ from yarnkube.core.books import Books
 from yarnkube.core.master_limits import CapacityLimits, Excess
 from yarnkube.core.queues import Share
 
+# The master limits move with every container. While more lines than this wait for them, that alone has them looked at
+# only once in these seconds; an application that comes or goes always does.
+MANY_LINES = 50
+RECHECK_SECONDS = 1.0
+
 
 class Activation:
     def __init__(self, books: Books) -> None:
@@ -24,6 +29,8 @@ class Activation:
         self._pending = _Gate()
         self._runnable: set[Application] = set()
         self._runnable_by_user: Counter[str] = Counter()
+        self._resting = False
+        self._missed = False  # A run has passed the pending applications by during the rest.
 
     def enqueue(self, app: Application) -> None:
         self._deferred.add(app, app.user, (app.order,))
@@ -33,7 +40,10 @@ class Activation:
 
     def run(self) -> None:
         """Those that are runnable already have the first claim on what the master limits leave."""
-        self._activate_pending()
+        if self._resting:
+            self._missed = True
+        else:
+            self._activate_pending()
         admitted = False
         for app in self._deferred.passing(self._over_parallel_limit):
             self._count_runnable(app, 1)
@@ -60,6 +70,7 @@ class Activation:
         app.user.contending.pop(app, None)
         if app in self._runnable:
             self._count_runnable(app, -1)
+            self._resting = False
             if not app.user.runnable:
                 app.user.contending.clear()
             self._books.unsettled = True
@@ -77,6 +88,14 @@ class Activation:
     def _activate_pending(self) -> None:
         for app in self._pending.passing(partial(self._over_master_limit, CapacityLimits(self._books.policy))):
             self._begin(app)
+        self._missed = False
+        if len(self._pending) > MANY_LINES and not self._resting:
+            self._resting = True
+            self._books.timers.after(RECHECK_SECONDS, self._end_rest)
+
+    def _end_rest(self) -> None:
+        self._resting = False
+        self._books.unsettled |= self._missed
 
     def _begin(self, app: Application) -> None:
         app.active = True
@@ -141,6 +160,9 @@ class _Gate:
             del self._turns[app]
             if not line:
                 del self._lines[kind]
+
+    def __len__(self) -> int:
+        return len(self._lines)
 
     def lines(self) -> Iterator[list[Application]]:
         return iter(self._lines.values())
