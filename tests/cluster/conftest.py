@@ -38,6 +38,7 @@ def cluster(session_cluster, request):
         operator.send(signal.SIGCONT)
     cluster.empty()
     assert set(operator.exits[earlier_exits:]) <= EXPECTED_EXITS, "the operator crashed"
+    assert "Traceback" not in operator.log.read_text()
 
 
 @pytest.fixture

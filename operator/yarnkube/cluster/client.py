@@ -12,6 +12,8 @@ from typing import Any, Self
 
 import aiohttp
 import orjson
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.unknown_fields import UnknownFieldSet
 from kubernetes.aio import config
 from kubernetes.aio.client.configuration import Configuration
 from kubernetes.aio.client.rest import RESTClientObject
@@ -20,6 +22,7 @@ Json = dict[str, Any]
 Body = Json | list[Json]
 
 JSON = "application/json"
+PROTOBUF = "application/vnd.kubernetes.protobuf"
 MERGE_PATCH = "application/merge-patch+json"
 STRATEGIC_PATCH = "application/strategic-merge-patch+json"
 JSON_PATCH = "application/json-patch+json"
@@ -107,7 +110,7 @@ class Client:
 
     async def send(self, method: str, path: str, body: Json, **query: str) -> None:
         """Write without decoding the reply, which is asked for as protobuf because that costs the server less."""
-        headers = {"Content-Type": JSON, "Accept": f"application/vnd.kubernetes.protobuf,{JSON}"}
+        headers = {"Content-Type": JSON, "Accept": f"{PROTOBUF},{JSON}"}
         await self._request(method, path, body, headers, query)
 
     async def pages(self, path: str, accept: str = JSON, **query: str) -> AsyncIterator[Json]:
@@ -181,5 +184,15 @@ class Client:
 
 
 async def _error(response: aiohttp.ClientResponse) -> ApiError:
-    message = (await response.json())["message"] if response.content_type == JSON else response.reason
+    message = response.reason
+    if response.content_type == JSON:
+        message = (await response.json()).get("message")
+    elif response.content_type == PROTOBUF:
+        # After four magic bytes comes an envelope, whose second field is a Status, whose third is the message.
+        message = _field(_field((await response.read())[4:], 2), 3).decode()
     return ApiError(response.status, message or "", float(response.headers.get("Retry-After", 0)))
+
+
+def _field(message: bytes, number: int) -> bytes:
+    fields: Any = UnknownFieldSet(Empty.FromString(message))
+    return next((field.data for field in fields if field.field_number == number), b"")

@@ -19,6 +19,8 @@ from yarnkube.core.resources import Resources, describe, quantity
 
 def check_submit(queue: Queue, policy: Policy, caller: Identity) -> None:
     """As in YARN, being a cluster administrator does not help here."""
+    if queue.removed:
+        raise InvalidQueue(f"queue {queue} is DRAINING since its Queue was deleted, and accepts no applications.")
     if policy.acl_enable and not queue.admits_submitter(caller):
         raise AccessDenied(
             f"{caller} may not submit to queue {queue}: "
