@@ -73,6 +73,15 @@ def test_a_maximum_is_of_the_parents_and_the_parents_binds_its_children_together
     assert "queue root.a uses 20Gi of its maximum of 20Gi" in world.why(second).text
 
 
+def test_a_maximum_on_root_holds_the_whole_tree_in_that_partition():
+    queues = {"root": queue(maximum=50), "a": queue(75, labels={"x": 100}), "b": queue(25)}
+    world = World([node("n", 40), node("x1", 10, label="x")], queues, [label("x")])
+    with world.at_once():
+        runs = [world.submit(task(40), queue=path, label=name) for path, name in (("a", ""), ("b", ""), ("a", "x"))]
+    assert guarantees(world, "a", "b") == [15, 5]
+    assert [running(run) for run in runs] == [15, 5, 10]
+
+
 @pytest.mark.parametrize(("calculator", "expected"), [(Calculator.MEMORY, 8), (Calculator.DOMINANT, 2)])
 def test_the_calculator_decides_whether_a_percentage_limits_gpus(calculator, expected):
     world = World([node("n", 64, gpu=8)], {"a": queue(25, 25)}, calculator=calculator)

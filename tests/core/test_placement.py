@@ -114,6 +114,13 @@ def test_a_named_queue_can_be_looked_for_below_one_parent_alone():
         given("report")
 
 
+def test_that_rule_refuses_the_name_of_a_parent_even_if_it_skips_unknown_names():
+    rules = Rule("specified", parent_queue="root"), Rule("applicationName")
+    assert place(*rules, named="unknown", queue_mappings_override=True) == "root.report"
+    with pytest.raises(InvalidQueue, match=r"rejects .*: queue root\.eng is a parent"):
+        place(*rules, named="eng", queue_mappings_override=True)
+
+
 def test_the_decision_names_the_rule_that_made_it():
     world = World(nodes(1), {path: queue() for path in TREE}, placement_rules=(Rule("specified"), Rule("user")))
     decisions = [decide(world.books.tree, world.policy, Identity(user), "app", None) for user in ("report", "bob")]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from yarnkube.core import fair_shares
-from yarnkube.core.config import Allotment, Amount, Policy, Unit, Vector
+from yarnkube.core.config import ANY_LABEL, Allotment, Amount, Policy, Unit, Vector
 from yarnkube.core.partitions import Partition
 from yarnkube.core.queues import Queue, Share
 from yarnkube.core.resources import FLOAT_ERROR, MEMORY, NOTHING, Calculator, Resources
@@ -16,8 +16,10 @@ BARRED = Allotment(Vector(NONE), Vector(NONE))
 
 def apportion(root: Queue, partition: Partition, policy: Policy) -> None:
     top = root.share(partition)
-    top.guarantee = top.maximum = partition.total + NOTHING
-    top.grain = policy.grain
+    top.guarantee, top.grain = partition.total + NOTHING, policy.grain
+    entries = root.config.allotments
+    own = entries.get(partition.name) or (entries.get(ANY_LABEL) if partition.name else None)
+    _limit(top, own or Allotment(), policy)
     for queue in root.walk():
         if queue.children:
             _apportion_children(queue.share(partition), policy)
@@ -51,7 +53,7 @@ def _apportion_children(parent: Share, policy: Policy) -> None:
     for share in shares:
         allotment = share.queue.allotment(partition.name)
         share.barred, share.grain = allotment is None, grain
-        _limit(share, parent, allotment or BARRED, policy)
+        _limit(share, allotment or BARRED, policy)
         capacity = (allotment or BARRED).capacity
         if share.queue.removed:
             capacity, share.minimum = BARRED.capacity, NOTHING
@@ -60,7 +62,8 @@ def _apportion_children(parent: Share, policy: Policy) -> None:
     if parent.queue.ordering.is_fair:
         guarantees = fair_shares.divide(parent.guarantee, shares)
     else:
-        guarantees = _guarantees(parent.guarantee, capacities, [share.maximum for share in shares], grain)
+        whole = parent.guarantee.combine(parent.maximum, min)  # They cross only at root.
+        guarantees = _guarantees(whole, capacities, [share.maximum for share in shares], grain)
     for share, guarantee in zip(shares, guarantees, strict=True):
         share.guarantee = guarantee
 
@@ -81,19 +84,21 @@ def _guarantees(
     return [Resources.of(dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
 
 
-def _limit(share: Share, parent: Share, allotment: Allotment, policy: Policy) -> None:
+def _limit(share: Share, allotment: Allotment, policy: Policy) -> None:
     """A percentage is of the parent's maximum or, in a fair queue, of the partition, and is never under its minimum.
 
     A resource that the maximum names binds under either calculator.
     """
-    maximum, total, fair = allotment.maximum, share.partition.total, share.queue.shares_fairly
+    maximum, total, fair = allotment.maximum, share.partition.total, (share.parent or share).queue.ordering.is_fair
 
     def part(amount: Amount, name: str, whole: int) -> int:
+        if amount is ALL:
+            return whole
         exact = amount.value if amount.unit is Unit.ABSOLUTE else whole * amount.value / 100
         return min(whole, _down(exact, policy.grain[name] or 1))
 
     share.minimum = total.map(lambda name, whole: part(allotment.minimum.get(name, NONE), name, whole) if fair else 0)
-    outer = total if fair else parent.maximum
+    outer = share.parent.maximum if share.parent and not fair else total
     share.maximum = outer.map(lambda name, whole: max(part(maximum.get(name, ALL), name, whole), share.minimum[name]))
     every_resource = fair or policy.calculator is Calculator.DOMINANT
     share.ceiling = {

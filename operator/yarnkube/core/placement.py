@@ -43,15 +43,16 @@ def decide(
         if rule.policy == "setDefaultQueue":
             default = rule.value or DEFAULT
             continue
-        if rule.policy != "reject":
-            try:
-                return leaf(tree, _target(rule, tree, caller, application, named, default), rule.create), number
-            except InvalidQueue:
-                if rule.fallback_result == "skip":
-                    continue
-                if rule.fallback_result == "placeDefault":
-                    return leaf(tree, default), number
-        raise InvalidQueue(f'placementRules[{number}] rejects the application "{application}" of {caller}.')
+        refusal = f'placementRules[{number}] rejects the application "{application}" of {caller}'
+        if rule.policy == "reject":
+            raise InvalidQueue(f"{refusal}.")
+        try:
+            return leaf(tree, _target(rule, tree, caller, application, named, default), rule.create), number
+        except InvalidQueue as cause:
+            if rule.fallback_result == "reject" or _names_a_parent(rule, tree, named):
+                raise InvalidQueue(f"{refusal}: {cause}") from None
+            if rule.fallback_result == "placeDefault":
+                return leaf(tree, default), number
     return leaf(tree, named), None
 
 
@@ -90,20 +91,35 @@ def _new_leaf(tree: QueueTree, path: str) -> Queue | None:
     return queue
 
 
+def _specified_path(rule: PlacementRule, named: str) -> str | None:
+    """`specified` with a parentQueue is the Fair Scheduler's rule, which looks below that parent alone.
+
+    Whatever its fallbackResult, it passes if no queue is named, and refuses the name of a parent.
+    """
+    if rule.policy != "specified" or not rule.parent_queue:
+        return None
+    return named if f"{named}.".startswith(f"{rule.parent_queue}.") else f"{rule.parent_queue}.{named}"
+
+
+def _names_a_parent(rule: PlacementRule, tree: QueueTree, named: str) -> bool:
+    queue = tree.find(path) if (path := _specified_path(rule, named)) else None
+    return queue is not None and not queue.is_leaf
+
+
 def _matches(rule: PlacementRule, caller: Identity, application: str, named: str) -> bool:
-    if rule.policy == "specified" and rule.parent_queue and named == DEFAULT:
-        return False  # The Fair Scheduler's rule: it passes when no queue is named, whatever its fallbackResult.
+    if _specified_path(rule, named) and named == DEFAULT:
+        return False
     values = {"user": (caller.user,), "group": caller.groups, "application": (application,)}[rule.type]
     return rule.matches == EVERYBODY or rule.matches in values
 
 
 def _target(rule: PlacementRule, tree: QueueTree, caller: Identity, application: str, named: str, default: str) -> str:
+    if path := _specified_path(rule, named):
+        return path
     pattern = (rule.custom_placement or "") if rule.policy == "custom" else _TARGETS[rule.policy]
     if rule.policy == "defaultQueue" and rule.value:
         pattern = rule.value
     prefix = f"{rule.parent_queue}." if rule.parent_queue and rule.policy != "defaultQueue" else ""
-    if rule.policy == "specified" and f"{named}.".startswith(prefix):
-        prefix = ""
     groups = [_part(group) for group in caller.groups if not group.startswith(KUBERNETES_GROUPS)]
     values = {
         "specified": None if named == DEFAULT else named,

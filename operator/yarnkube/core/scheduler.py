@@ -122,7 +122,7 @@ class Scheduler:
         self._forget_if_gone(node)
 
     def _follow_drift(self, partition: Partition) -> None:
-        apportioned = self.books.tree.root.share(partition).maximum
+        apportioned = self.books.tree.root.share(partition).guarantee
         if any(abs(amount - apportioned[name]) > DRIFT * amount for name, amount in partition.total.items()):
             self._stale.add(partition)
         elif partition not in self._drifting:
