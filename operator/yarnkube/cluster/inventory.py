@@ -1,20 +1,14 @@
 """The nodes, and what pods outside the queues take of them."""
 
 from collections.abc import Callable, Mapping
-from math import floor
 
-from yarnkube.api import names, quantities
 from yarnkube.api.node_labels import NodeLabelSpec
 from yarnkube.api.settings import Settings
-from yarnkube.api.templates import Object as Json
-from yarnkube.cluster import pod_specs
+from yarnkube.cluster import node_specs, pod_specs
+from yarnkube.cluster.client import Json
 from yarnkube.cluster.cpu_offers import Offers
-from yarnkube.core.nodes import DEFAULT_RACK, NodeInfo, rack_name
 from yarnkube.core.resources import NOTHING, Resources
 from yarnkube.core.scheduler import Scheduler
-from yarnkube.core.selectors import Taint
-
-HOST_NAME = "kubernetes.io/hostname"
 
 
 class Inventory:
@@ -75,44 +69,9 @@ class Inventory:
             self._scheduler.set_outside(name, taken, node.outside_count + sign)
 
     def _put(self, node: Json) -> None:
-        settings, info = self._settings, describe(node, self._settings)
+        settings, info = self._settings, node_specs.describe(node, self._settings)
         label = self._labels.get(self._scheduler.books.topology.label_of(info, settings.accept_unknown_node_labels))
         self._scheduler.put_node(self.cpu.describe(node, info, settings.cpu, *[label.cpu] if label else ()))
         self._count(info.name, NOTHING, 0)
         for listener in self.listeners:
             listener(node)
-
-
-def describe(node: Json, settings: Settings) -> NodeInfo:
-    metadata, spec, status = node["metadata"], node["spec"], node["status"]
-    labels = metadata.get("labels", {})
-    capacity = quantities.amounts(status.get("allocatable", {}), floor)
-    max_containers = capacity.pop("pods", 0)
-    aliases = [
-        *(address["address"] for address in status.get("addresses", ())),
-        labels.get(HOST_NAME, ""),
-        *metadata.get("annotations", {}).get(names.HOST_ALIASES, "").split(","),
-    ]
-    # A partition's own taint is for other schedulers.
-    taints = tuple(
-        Taint(taint["key"], taint.get("value", ""), taint["effect"])
-        for taint in spec.get("taints", ())
-        if not is_partition_taint(taint)
-    )
-    ready = any(each["type"] == "Ready" and each["status"] == "True" for each in status.get("conditions", ()))
-    return NodeInfo(
-        metadata["name"],
-        Resources.of(capacity),
-        max_containers,
-        rack_name(labels.get(settings.rack_label, "")) or DEFAULT_RACK,
-        tuple(filter(None, map(str.strip, aliases))),
-        labels.get(names.NODE_LABEL),
-        labels,
-        taints,
-        closed="cordoned" if spec.get("unschedulable") else "" if ready else "not ready",
-        counted=all(taint.key in settings.counted_taints for taint in taints if taint.is_hard),
-    )
-
-
-def is_partition_taint(taint: Json) -> bool:
-    return bool(taint["key"] == names.NODE_LABEL and taint["effect"] == "NoSchedule")

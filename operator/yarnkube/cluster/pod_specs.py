@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from yarnkube.api import quantities
-from yarnkube.cluster.client import Json
+from yarnkube.api.templates import Object as Json
 from yarnkube.core.pools import Shape
 from yarnkube.core.resources import Resources, Tally
 from yarnkube.core.selectors import NodeFilter, Requirement, Selector, Toleration

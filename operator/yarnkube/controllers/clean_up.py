@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from http import HTTPStatus
 
 from yarnkube.cluster.client import STRATEGIC_PATCH, ApiError, Client, Json
-from yarnkube.cluster.inventory import is_partition_taint
+from yarnkube.cluster.node_specs import is_partition_taint
 from yarnkube.controllers import cpu_conditions
 
 NODES = "/api/v1/nodes"

@@ -7,7 +7,8 @@ from yarnkube.api import names
 from yarnkube.cluster import events
 from yarnkube.cluster.client import ApiError, Json
 from yarnkube.cluster.events import Event, Reference
-from yarnkube.cluster.inventory import Inventory, is_partition_taint
+from yarnkube.cluster.inventory import Inventory
+from yarnkube.cluster.node_specs import is_partition_taint
 from yarnkube.cluster.writer import Writer
 from yarnkube.controllers.configuration import Configuration
 from yarnkube.core.partitions import Topology

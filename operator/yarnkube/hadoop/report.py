@@ -1,0 +1,144 @@
+"""The account of an import: each setting that was found, and what became of it."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from enum import Enum
+from textwrap import fill, shorten
+
+from yarnkube.offline.sources import InputError, Place
+
+LARGEST_INT = 2**31 - 1
+WIDTH = 118
+SHOWN = 5
+TEMPLATE = re.compile(r"\{\{|\{%|<%")
+
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
+
+
+class Verdict(Enum):
+    UNSUPPORTED = "Unsupported"
+    APPROXIMATED = "Approximated"
+    DEAD = "Dead in YARN too"
+    UNNEEDED = "Not needed here"
+    KEPT = "Kept"
+
+
+@dataclass(slots=True, eq=False)
+class Setting:
+    """A property, or an element of an allocation file. It is kept unless whoever reads it says otherwise."""
+
+    key: str
+    value: str
+    place: Place
+    verdict: Verdict = Verdict.KEPT
+    note: str = ""
+    warnings: list[str] = field(default_factory=list)
+
+    def judge(self, verdict: Verdict, note: str) -> None:
+        self.verdict, self.note = verdict, note
+
+    def error(self, cause: str) -> InputError:
+        return InputError(self.place, f"{self}: {cause}")
+
+    @property
+    def untrimmed(self) -> str:
+        if TEMPLATE.search(self.value):
+            raise self.error("this is an unrendered template. Import the file as it is deployed.")
+        return self.value
+
+    @property
+    def text(self) -> str:
+        return self.untrimmed.strip()
+
+    def items(self) -> list[str]:
+        return [item for part in self.text.split(",") if (item := part.strip())]
+
+    def boolean(self) -> bool:
+        return self.choice("true", "false") == "true"
+
+    def choice(self, *words: str) -> str:
+        """In any case."""
+        if found := [word for word in words if word.lower() == self.text.lower()]:
+            return found[0]
+        raise self.error(f"this must be {', '.join(words[:-1])} or {words[-1]}.")
+
+    def number(self, low: float = 0, high: float = LARGEST_INT, part: str | None = None) -> float:
+        """The value, or a `part` of it. A whole number is an int, so that it is written as one."""
+        text = self.text if part is None else part.strip()
+        if not (_NUMBER.fullmatch(text) and low <= (number := float(text)) <= high):
+            bounds = f"from {low:g} to {high:g}" if high < LARGEST_INT else f"of at least {low:g}"
+            raise self.error(f"{'this' if part is None else repr(text)} must be a number {bounds}.")
+        return int(number) if number.is_integer() else number
+
+    def integer(self, low: float = 0, high: float = LARGEST_INT, part: str | None = None) -> int:
+        if not isinstance(number := self.number(low, high, part), int):
+            raise self.error(f"{number} must be a whole number.")
+        return number
+
+    def __str__(self) -> str:
+        shown = self.value if len(self.value) <= 80 else shorten(self.value, 80, placeholder=" ...")
+        return f"{self.key} = {json.dumps(shown, ensure_ascii=False)}"
+
+
+def digits(number: float) -> str:
+    """With no exponent, and none of a float's noise."""
+    return f"{Decimal(f'{number:.12g}'):f}"
+
+
+@dataclass(slots=True)
+class Report:
+    read: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    made: str = ""
+    warnings: list[str] = field(default_factory=list)
+    settings: list[Setting] = field(default_factory=list)
+    plumbing: int = 0
+
+    def add(self, setting: Setting) -> Setting:
+        self.settings.append(setting)
+        return setting
+
+    @property
+    def losses(self) -> int:
+        return sum(each.verdict in (Verdict.UNSUPPORTED, Verdict.APPROXIMATED) for each in self.settings)
+
+    def text(self, in_full: bool) -> str:
+        """In brief, it counts what is kept and cuts long lists short."""
+        settings = sorted(self.settings, key=lambda each: (each.place, each.key))
+        lines = [_wrapped(f"Read {', '.join(self.read)}.", "")]
+        if self.skipped:
+            lines.append(_wrapped(f"Passed over {', '.join(self.skipped)}.", ""))
+        lines.append(self.made)
+        warned = [(text, each) for each in settings for text in each.warnings]
+        if self.warnings or warned:
+            lines += ["", "Warnings", *map(_wrapped, self.warnings), *_grouped(warned, in_full)]
+        for verdict in Verdict:
+            if judged := [(each.note, each) for each in settings if each.verdict is verdict]:
+                lines += ["", f"{verdict.value}: {len(judged)}"]
+                lines += _grouped(judged, in_full) if in_full or verdict is not Verdict.KEPT else []
+        if self.plumbing:
+            lines += ["", f"Other properties, which configure Hadoop's daemons and not its scheduling: {self.plumbing}"]
+        return "\n".join(lines)
+
+
+def _grouped(remarks: Iterable[tuple[str, Setting]], in_full: bool) -> Iterator[str]:
+    groups: dict[str, list[Setting]] = defaultdict(list)
+    for text, setting in remarks:
+        groups[text].append(setting)
+    for text, settings in groups.items():
+        if text:
+            yield _wrapped(text)
+        shown = settings if in_full else settings[:SHOWN]
+        yield from (f"    {each.place}: {each}" for each in shown)
+        if len(shown) < len(settings):
+            yield f"    and {len(settings) - len(shown)} more"
+
+
+def _wrapped(text: str, bullet: str = "- ") -> str:
+    return fill(
+        text, WIDTH, initial_indent=bullet, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
