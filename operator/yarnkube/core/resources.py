@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
+from math import floor
 
 MEMORY = "memory"
 CPU = "cpu"
@@ -66,7 +67,7 @@ class Resources:
         return self.combine(another, int.__sub__)
 
     def __mul__(self, factor: float) -> "Resources":
-        return self.map(lambda _, amount: int(amount * factor + FLOAT_ERROR))
+        return self.map(lambda _, amount: floor(amount * factor + FLOAT_ERROR))
 
     def __bool__(self) -> bool:
         return bool(self.memory or self.cpu or self.other)
