@@ -79,7 +79,7 @@ class Tree:
     def _settings(self, scope: Scope, above: Access | None, is_leaf: bool) -> tuple[Object, Access]:
         """Of a queue or a template. Only root has nothing `above`."""
         labelling, access = self._access(scope, above)
-        spec = self._shares.of(scope, is_root=above is None) | labelling
+        spec = (self._shares.of(scope) if above else self._shares.of_root(scope)) | labelling
         spec["nodeLabelCapacities"] = self._label_capacities(scope, access, above is None, is_leaf)
         spec["acl"] = acls.of_queue(scope.get("acl_submit_applications"), scope.get("acl_administer_queue"), not above)
         spec |= _of_any_queue(scope)
@@ -138,7 +138,7 @@ class Tree:
             masters = within.get("maximum-am-resource-percent")
             if setting := within.get("capacity") or within.get("maximum-capacity") or masters:
                 self._draft.labels.add(label_name(label, setting.place))
-                entry = self._shares.of(within, is_root)
+                entry = self._shares.of_root(within, label) if is_root else self._shares.of(within)
                 if masters and is_leaf:
                     entry["maximumAmResourcePercent"] = capacity_shares.master_fraction(masters)
                 if not is_root:
@@ -146,7 +146,7 @@ class Tree:
         return entries
 
     def _managed(self, scope: Scope, access: Access) -> Object:
-        """The older kind, whose leaves take the cluster's defaults and never expire."""
+        """The older kind, whose leaves take the cluster's defaults."""
         if switch := scope.get("auto-create-child-queue.enabled"):
             switch.judge(
                 Verdict.APPROXIMATED,

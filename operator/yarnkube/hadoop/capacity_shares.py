@@ -18,14 +18,9 @@ class Shares:
     is_legacy: bool
     by_memory: bool
 
-    def of(self, scope: Scope, is_root: bool) -> Object:
+    def of(self, scope: Scope) -> Object:
         """The guarantee and the maximum of one queue in one partition."""
         capacity, maximum = scope.get("capacity"), scope.get("maximum-capacity")
-        if is_root:
-            for setting in filter(None, (capacity, maximum)):
-                if setting.text.startswith("[") or setting.text.endswith("w") or setting.number(-1) not in (100, -1):
-                    setting.judge(Verdict.DEAD, "Root has the whole of each partition, whatever is set.")
-            return {}
         entry = (_guarantee(capacity) if capacity else {}) | (self._maximum(maximum) if maximum else {})
         if self.is_legacy and maximum and "maximumCapacity" in entry and _percent(entry) > maximum.number():
             maximum.warnings.append(
@@ -33,6 +28,19 @@ class Shares:
                 "lowered to it, which YARN's legacy mode does not do."
             )
         return entry
+
+    def of_root(self, scope: Scope, label: str = DEFAULT_PARTITION) -> Object:
+        """Of root's settings, YARN heeds only a percentage as the maximum, in legacy mode and with no label."""
+        capacity, maximum = scope.get("capacity"), scope.get("maximum-capacity")
+        for setting in filter(None, (capacity, maximum)):
+            is_percentage = not setting.text.endswith(("]", "w"))
+            if is_percentage and setting.number(-1) in (100, -1):
+                continue
+            if is_percentage and setting is maximum and self.is_legacy and not label:
+                setting.judge(Verdict.APPROXIMATED, "This now limits all queues together. YARN applied it to each.")
+                return self._maximum(setting)
+            setting.judge(Verdict.DEAD, "Root has the whole of each partition, whatever is set.")
+        return {}
 
     def _maximum(self, setting: Setting) -> Object:
         if not setting.text.startswith("["):

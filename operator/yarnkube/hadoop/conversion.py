@@ -42,10 +42,10 @@ def convert(paths: Sequence[Path], defined: Mapping[str, str]) -> Result:
     """`defined` are properties that win over the files'."""
     estate = gathering.gather(paths, defined)
     report, properties = estate.report, estate.properties
-    if not (properties.has_source("yarn-site") or any(_is_of_site(key) for key in properties)):
+    if not (properties.has_source("yarn-site") or any(_is_of_site(key) for key in properties if key not in defined)):
         report.warnings.append(
-            "No file is a yarn-site.xml, so YARN's defaults are assumed: no ACL switch, no preemption, and containers "
-            "from 1Gi to 8Gi. Import it too, or give its settings like -D yarn.acl.enable=true."
+            "No file is a yarn-site.xml, so YARN's defaults are assumed: ACLs off, no preemption, and containers "
+            "from 1Gi to 8Gi. Import it too; or -D overrides each, as in -D yarn.acl.enable=true."
         )
     allocations = _live_allocations(estate)
     draft = fair.convert(properties, allocations) if allocations else capacity.convert(estate)

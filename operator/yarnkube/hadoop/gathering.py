@@ -20,8 +20,9 @@ def gather(paths: Sequence[Path], defined: Mapping[str, str]) -> Estate:
     estate = _empty()
     xml = markup.Reader()
     for file in {file.resolve(): file for path in paths for file in _files(path, estate.report)}.values():
-        if not forms.read(estate, file, markup.text_of(file), xml):
-            raise InputError(Place(str(file), 1), "this is none of the forms that `yarnkube import --help` lists.")
+        if not forms.read(estate, file, text := markup.text_of(file), xml):
+            what = f"what begins with {text.split()[0][:30]!r}" if text.strip() else "an empty file"
+            raise InputError(Place(str(file), 1), f"{what} is none of the forms that `yarnkube import --help` lists.")
         estate.report.read.append(str(file))
     source = Source(COMMAND_LINE)
     for key, value in defined.items():

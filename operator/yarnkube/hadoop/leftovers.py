@@ -39,9 +39,9 @@ KNOWN = [
         "This tunes YARN's own machinery, such as its heartbeats.",
     ),
     Known(
-        r"yarn\.node-labels\.enabled",
+        r"yarn\.node-labels\.(enabled|configuration-type)",
         Verdict.UNNEEDED,
-        "Node labels are always on.",
+        "Node labels are always on, and a node may be listed by its label or name it itself.",
     ),
     Known(
         rf"{CAPACITY}rack-locality-full-reset",

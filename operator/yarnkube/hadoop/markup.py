@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from xml.parsers import expat
 
-from yarnkube.hadoop.report import TEMPLATE
+from yarnkube.hadoop.report import TEMPLATE, UNRENDERED
 from yarnkube.offline.sources import InputError, Place, decode, read_bytes
 
 DEEPEST = 100
@@ -54,7 +54,7 @@ class Reader:
 
     def _expanded(self, parent: Element, path: Path) -> Iterator[Element]:
         if parent.children and TEMPLATE.search(parent.text):
-            raise InputError(parent.place, "an unrendered template follows. Import the file as it is deployed.")
+            raise InputError(parent.place, UNRENDERED)
         for element in parent.children:
             if element.tag.rpartition(":")[2] == "include":
                 yield from self._include(element, path)
@@ -117,7 +117,7 @@ def _parse(text: str, place: Place) -> Element:
 
 def _cause(error: expat.ExpatError, text: str, stack: list[Element]) -> str:
     if TEMPLATE.search(text.split("\n")[error.lineno - 1]):
-        return "this is an unrendered template. Import the file as it is deployed."
+        return UNRENDERED
     problem = expat.ErrorString(error.code)
     if problem == expat.errors.XML_ERROR_TAG_MISMATCH and len(stack) > 2:
         problem = f"<{stack[-1].tag}> of line {stack[-1].place.line} is not closed"

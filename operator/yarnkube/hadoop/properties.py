@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from yarnkube.hadoop.report import TEMPLATE, Report, Setting, Verdict
+from yarnkube.hadoop.report import Report, Setting, Verdict, blemish
 from yarnkube.offline.sources import InputError, Place
 
 MOST_SUBSTITUTIONS = 20  # Hadoop's.
@@ -50,8 +50,8 @@ class Properties:
         self._taken: dict[str, Setting | None] = {}
 
     def define(self, key: str, definition: Definition) -> None:
-        if TEMPLATE.search(key):
-            raise InputError(definition.place, f"{key} is an unrendered template. Import the file as it is deployed.")
+        if problem := blemish(key):
+            raise InputError(definition.place, f"{key}: {problem}")
         self._definitions[key.strip()].append(definition)
 
     def __iter__(self) -> Iterator[str]:

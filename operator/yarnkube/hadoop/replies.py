@@ -7,7 +7,7 @@ from typing import Any
 
 from yarnkube.hadoop.estate import Estate
 from yarnkube.hadoop.properties import LOADED, Definition, Source
-from yarnkube.hadoop.report import TEMPLATE, Setting
+from yarnkube.hadoop.report import TEMPLATE, UNRENDERED, Setting
 from yarnkube.offline.sources import InputError, Place
 
 _STRING = re.compile(r'"((?:[^"\\]|\\.)*)"')
@@ -21,8 +21,8 @@ def parse(text: str, place: Place) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         is_template = TEMPLATE.search(text.split("\n")[error.lineno - 1])
-        cause = "an unrendered template" if is_template else f"not valid JSON: {error.msg}"
-        raise InputError(place.at(max(place.line, 1) + error.lineno - 1), f"this is {cause}.") from error
+        cause = UNRENDERED if is_template else f"this is not valid JSON: {error.msg}."
+        raise InputError(place.at(max(place.line, 1) + error.lineno - 1), cause) from error
     except (RecursionError, ValueError) as error:
         raise InputError(place, "this JSON is nested too deeply, or holds too long a number.") from error
 

@@ -7,14 +7,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import Enum
-from textwrap import fill, shorten
+from textwrap import fill
 
 from yarnkube.offline.sources import InputError, Place
 
 LARGEST_INT = 2**31 - 1
 WIDTH = 118
 SHOWN = 5
+LONGEST_VALUE = 100
 TEMPLATE = re.compile(r"\{\{|\{%|<%")
+UNRENDERED = "this is an unrendered template. Import the file as it is deployed."
 
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
 
@@ -46,8 +48,8 @@ class Setting:
 
     @property
     def untrimmed(self) -> str:
-        if TEMPLATE.search(self.value):
-            raise self.error("this is an unrendered template. Import the file as it is deployed.")
+        if problem := blemish(self.value):
+            raise self.error(problem)
         return self.value
 
     @property
@@ -80,8 +82,17 @@ class Setting:
         return number
 
     def __str__(self) -> str:
-        shown = self.value if len(self.value) <= 80 else shorten(self.value, 80, placeholder=" ...")
+        shown = self.value if len(self.value) <= LONGEST_VALUE else f"{self.value[:LONGEST_VALUE]}..."
         return f"{self.key} = {json.dumps(shown, ensure_ascii=False)}"
+
+
+def blemish(text: str) -> str:
+    """What shows that a key or a value is not as its author meant it, or nothing."""
+    if TEMPLATE.search(text):
+        return UNRENDERED
+    if text.isprintable() or not (hidden := [each for each in text if not each.isprintable() and each not in "\t\r\n"]):
+        return ""
+    return f"this holds the invisible character U+{ord(hidden[0]):04X}, which to YARN is no space. Retype it."
 
 
 def digits(number: float) -> str:

@@ -21,7 +21,7 @@ from yarnkube.offline import submitting
 from yarnkube.offline.setups import Setup
 from yarnkube.offline.workloads import Submission
 
-PATIENCE = 24 * 3600  # With nothing to come and no decision for this long, what still waits will wait for ever.
+PATIENCE = 3600  # With nothing to come and no decision for this long, what still waits will wait for ever.
 
 Steps = list[tuple[float, int]]  # From each time on, the memory in use.
 
