@@ -41,3 +41,4 @@ generate: .venv/installed
 # Needs Java 17 and Maven; `make test` needs neither.
 record-hadoop: .venv/installed
 	$(BIN)/python -m tests.hadoop.record
+	$(BIN)/python -m tests.importing.inspection
