@@ -8,7 +8,7 @@ from tests.core.world import World, containers, size
 from yarnkube.core import master_limits, ordering, user_limits
 from yarnkube.core.applications import Action, Locality
 from yarnkube.core.fair_shares import Entitlements
-from yarnkube.core.lifecycle import Outcome, Run, State, Terms
+from yarnkube.core.lifecycle import Outcome, Run
 from yarnkube.core.resources import NOTHING
 from yarnkube.core.scheduler import Scheduler
 from yarnkube.core.selectors import NODE_NAME
@@ -52,6 +52,10 @@ class CheckedWorld(World):
 
     def live(self):
         return [container for run in self.runs.values() for container in run.app.containers()]
+
+    def become_prompt(self):
+        self.prompt = True
+        self.end(*(container for container in self.live() if container.stopping), outcome=Outcome.LOST)
 
     def carry_out(self, decisions):
         by_action = {action: [d.container for d in decisions if d.action is action] for action in Action}
@@ -168,7 +172,9 @@ class CheckedWorld(World):
                     continue
                 reason = self.scheduler.why(ask)
                 self.reached[reason.kind] += 1
-                if not run.app.active or (run.plan.gang and not ask.is_master and (idle or run.app.gang)):
+                if reason.kind in ("NotActivated", "MasterStopping") or (
+                    run.plan.gang and not ask.is_master and (idle or run.app.gang)
+                ):
                     continue
                 for want in ask.wants:
                     for name in self.infos:
@@ -223,7 +229,7 @@ class CheckedWorld(World):
             with_master = any(other.ask is victim.ask.app.master for other in preempted)
             claims = [held for held in self.scheduler.reservations.all() if held.confirmed]
             assert with_master or not all(self._would_start(held, victim) for held in claims), f"{victim} is needless"
-            assert not victim.ask.app.queue.inherited(lambda config: config.disable_preemption)
+            assert victim.borrowed or not victim.ask.app.queue.inherited(lambda config: config.disable_preemption)
             kind = "borrower" if victim.borrowed else "own leaf" if victim.share is claim.share else "other queue"
             self.reached[f"preempted: {kind}"] += 1
             self.reached["preempted: master"] += victim.ask.is_master

@@ -51,11 +51,14 @@ class Chaos:
 
     def contend(self):
         """Fill the cluster with early work, so that later work finds no room."""
-        for _ in range(3):
+        paths = self.world.queues
+        under_a_maximum = [path for path in paths if _is_capped(paths.get(path.rpartition(".")[0]))]
+        hog = self._sometimes(0.5, under_a_maximum and self.random.choice(under_a_maximum))
+        for number in (self.random.choice([0, 1]), 40, 40, 40):
             with suppress(Refusal):
-                parts = [task(40, gb=self.random.choice([1, 1, 2]), name="t0")]
-                parts += [master()] * (self.random.random() < 0.3)
-                self.world.submit(*parts, queue=self._leaf(), user=self.random.choice(USERS))
+                parts = [task(number, gb=self.random.choice([1, 1, 2]), name="t0")]
+                parts += [master(gb=3)] if number < 40 else [master()] * (self.random.random() < 0.3)
+                self.world.submit(*parts, queue=hog or self._leaf(), user=self.random.choice(USERS))
         for _ in range(6):
             self.submit()
 
@@ -201,7 +204,7 @@ class Chaos:
         )
         for path, config in self._siblings("root", fair).items():
             queues[path] = config
-            if random.random() < 0.3:
+            if random.random() < (0.7 if _is_capped(config) else 0.2):
                 queues |= self._siblings(path, fair)
         return queues
 
@@ -252,6 +255,10 @@ class Chaos:
     def _blacklist(self):
         random = self.random
         return Blacklist(tuple(random.sample(NODES, random.randint(0, 3))), self._sometimes(0.3, ("r0",)) or ())
+
+
+def _is_capped(config):
+    return config is not None and config.allotments[""].maximum.default is not None
 
 
 def _has_children(path, paths):

@@ -39,7 +39,7 @@ class TestDelays:
         assert placed(World(nodes(3)).submit(task(6))) == {"n1": 2, "n2": 2, "n3": 2}
 
     def test_the_rack_opens_after_its_number_of_missed_offers(self):
-        """TestLeafQueue#testRackLocalityDelayScheduling. Four nodes have room, so an offer comes each quarter second."""
+        """TestLeafQueue#testRackLocalityDelayScheduling. Four nodes with room are four offers a second."""
         world = racked(1, 3, delays=Delays((2, 1)))
         run = world.submit(task(hosts=["host"]))
         assert world.why(run).kind == "LocalityDelay"

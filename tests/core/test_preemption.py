@@ -218,8 +218,8 @@ class TestOrderOfVictims:
         world.advance(LONG)
         assert [(c.ask.app.name, c.index) for c in world.told(Action.PREEMPT)] == [("new", 1), ("new", 0), ("old", 3)]
 
-    def test_borrowers_go_before_queues_that_are_over(self):
-        queues = {"a": queue(50, labels={"x": 0}), "b": queue(50, labels={"x": 100})}
+    def test_borrowers_go_before_queues_that_are_over_even_if_their_queue_opts_out(self):
+        queues = {"a": queue(50, labels={"x": 0}), "b": queue(50, labels={"x": 100}, disable_preemption=True)}
         world = preempting([node("nx", label="x")], queues, [label("x", exclusive=False)])
         borrower, over = world.submit(task(2), queue="b"), world.submit(task(6), queue="a", label="x")
         world.submit(task(3), queue="b", label="x")
@@ -234,6 +234,17 @@ class TestOrderOfVictims:
         world.advance(LONG)
         assert [victim.ask.is_master for victim in world.told(Action.PREEMPT)] == [False] * 5 + [True]
         assert running(starved) == 6
+
+    def test_no_task_starts_under_a_master_that_is_being_stopped(self):
+        world = preempting(nodes(1, gb=1), {"a": queue(0), "b": queue(100)})
+        world.prompt = False
+        victim = world.submit(master(), task(), queue="a")
+        filled(world, b=1)
+        world.advance(ROUND + GRACE)
+        world.put(node("n2"))
+        assert (running(victim), world.why(victim).kind) == (0, "MasterStopping")
+        world.end(*containers(victim, "master"), outcome=Outcome.LOST)
+        assert running(victim) == 1
 
     def test_a_master_stays_while_its_tasks_run_elsewhere(self):
         world = preempting([node("n1", gb=2), node("n2")], HALVES)

@@ -4,7 +4,6 @@ CheckedWorld judges each decision as it is made. Set SEEDS=1000 to try more worl
 """
 
 import os
-from collections import Counter
 from functools import cache
 
 import pytest
@@ -14,7 +13,7 @@ from yarnkube.core import gangs
 from yarnkube.core.applications import Action
 from yarnkube.core.books import Books
 from yarnkube.core.demand import Demand
-from yarnkube.core.lifecycle import Outcome, Run
+from yarnkube.core.lifecycle import Run
 from yarnkube.core.locality import Wishes
 from yarnkube.core.nodes import Node
 from yarnkube.core.queues import Share
@@ -34,8 +33,7 @@ def preemption_settles(seed):
     chaos.contend()
     chaos.play(8)
     world = chaos.world
-    world.prompt = True
-    world.end(*(container for container in world.live() if container.stopping), outcome=Outcome.LOST)
+    world.become_prompt()
     for _ in range(20):
         before = len(world.decisions)
         world.advance(30)
@@ -61,7 +59,8 @@ def all_work_ends(seed):
     chaos = Chaos(seed)
     chaos.play(30)
     world = chaos.world
-    world.prompt, idle = True, 0
+    world.become_prompt()
+    idle = 0
     for _ in range(1000):
         tasks = [container for container in world.live() if not container.ask.is_master]
         idle = 0 if tasks else idle + 1
@@ -95,7 +94,7 @@ def test_in_a_random_world(scenario, seed):
 
 
 def test_the_random_worlds_reach_what_is_interesting():
-    reached = sum((reached_by(each, seed) for each in (rules_hold, preemption_settles) for seed in SEEDS), Counter())
+    reached = {what for each in (rules_hold, preemption_settles) for seed in SEEDS for what in +reached_by(each, seed)}
     expected = {
         *("NODE_LOCAL", "RACK_LOCAL", "OFF_SWITCH", "hard locality", "borrowed", "gang", "reservation"),
         *("never started", "refusal", "spared", "preempted: borrower", "preempted: other queue", "preempted: own leaf"),
@@ -103,7 +102,7 @@ def test_the_random_worlds_reach_what_is_interesting():
         *("NoRoom", "NoUsableNode", "QueueMaximum", "UserLimit", "HardLocality", "LocalityDelay", "Blacklisted"),
         *("Gang", "NotActivated", "NoLabelCapacity", "InvalidNodeLabel"),
     }
-    assert expected - reached.keys() == set()
+    assert expected - reached == set()
 
 
 FAULTS = {
@@ -135,12 +134,17 @@ def _complaint(scenario, seed):
     return ""
 
 
+def _gang(app):
+    """It is settled anew when the members that are stopping have gone."""
+    return None if any(container.stopping for container in app.containers()) else gangs.missing(app)
+
+
 def _snapshot(world):
     world.scheduler.apportion()
     books = world.books
     applications = {
         key: (
-            (run.state, run.app.queue.path, run.app.priority, run.app.blacklist, gangs.missing(run.app)),
+            (run.state, run.app.queue.path, run.app.priority, run.app.blacklist, _gang(run.app)),
             {(repr(container), container.borrowed, container.stopping) for container in run.app.containers()},
             [sorted(index for want in ask.wants for index in want.indexes) for ask in run.app.asks],
         )

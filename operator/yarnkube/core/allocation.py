@@ -154,7 +154,9 @@ class Pass:
         tried = ask.app.holds_room and not lane.borrowing  # When reservations were redeemed.
         granted = [] if tried else self._reservations.start_gang(ask.app, lane.borrowing)
         self._start(granted)
-        if not granted:
+        if granted:
+            self._books.unsettled = True  # The rest of its containers may have missed their turn in this pass.
+        else:
             for member in gangs.members(ask.app):
                 member.declined_in = self._number
             self._skip(ask, lane, None)

@@ -68,6 +68,10 @@ class Application:
         return [reservation for ask in self.asks for reservation in ask.reservations]
 
     @property
+    def is_losing_master(self) -> bool:
+        return self.master is not None and any(container.stopping for container in self.master.live.values())
+
+    @property
     def holds_room(self) -> bool:
         return any(ask.reservations for ask in self.asks)
 

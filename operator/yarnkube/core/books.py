@@ -3,7 +3,7 @@
 from itertools import count
 
 from yarnkube.core import user_limits
-from yarnkube.core.applications import Application, Ask, Container, Decision, Locality, Reservation, Want
+from yarnkube.core.applications import Action, Application, Ask, Container, Decision, Locality, Reservation, Want
 from yarnkube.core.config import Policy
 from yarnkube.core.demand import Demand
 from yarnkube.core.nodes import Node
@@ -75,6 +75,12 @@ class Books:
         reservation.node.occupy(reservation.size, sign)
         for share in reservation.share.lineage:
             share.held.add(reservation.size, sign)
+
+    def stop(self, container: Container, action: Action, reason: str) -> None:
+        container.stopping = True
+        self.decisions.append(Decision(action, container, reason))
+        if container.ask.is_master:
+            self.demand.relist(container.ask.app.asks)
 
     def room_on(self, node: Node) -> None:
         self.unsettled = True

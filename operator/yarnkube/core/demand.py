@@ -85,7 +85,7 @@ class Demand:
 
     def sync(self, ask: Ask) -> None:
         """Bring the index up to date with the ask's state."""
-        if not (ask.waiting and ask.shape and ask.app.active) or ask.paused:
+        if not (ask.waiting and ask.shape and ask.app.active) or ask.paused or ask.app.is_losing_master:
             self.unlist(ask)
             return
         if ask not in self.asks:

@@ -68,8 +68,8 @@ class Terms:
     labels: Mapping[str, str]
 
 
-def vet(books: Books, plan: Plan, caller: Identity) -> Terms:
-    """Check a submission without making it."""
+def vet(books: Books, plan: Plan, caller: Identity, is_counted: bool = False) -> Terms:
+    """Check a submission without making it. One that `is_counted` adds no application."""
     policy = books.policy
     queue = placement.place(books.tree, policy, caller, plan.name, plan.queue)
     submission.check_submit(queue, policy, caller)
@@ -78,8 +78,9 @@ def vet(books: Books, plan: Plan, caller: Identity) -> Terms:
     }
     for label in dict.fromkeys([plan.label or "", *labels.values()]):
         submission.check_label(queue, books.topology, label)
-    submission.check_cluster_count(books.tree.root, policy)
-    submission.check_counts(queue, policy, caller.user)
+    if not is_counted:
+        submission.check_cluster_count(books.tree.root, policy)
+        submission.check_counts(queue, policy, caller.user)
     return Terms(queue, submission.priority(queue, policy, caller, plan.priority), labels)
 
 
@@ -209,7 +210,7 @@ class Run:
         task = self.tasks[container.ask.name]
         if not task.ask.paused:
             task.setbacks, task.obstacle = 0, ""
-        if self.state is State.ACCEPTED and (self._master is None or (self._master is task and not container.stopping)):
+        if self.state is State.ACCEPTED and self._master in (None, task):
             self.state = State.RUNNING
             self.proceed()
 

@@ -175,8 +175,9 @@ class Wishes:
         return self._hosts[name]
 
     def _look_up(self, name: str) -> _Host | None:
-        node = self._directory.find(name)
-        return node and _Host(node, node.rack, any(node in pool.eligible for pool in self._ask.pools))
+        if (node := self._directory.find(name)) is None:
+            return None
+        return _Host(node, node.rack, any(node in pool.eligible for pool in self._ask.pools))
 
     def _is_usable(self, rack: str) -> bool:
         if rack not in self._usable_racks:

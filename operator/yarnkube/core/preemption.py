@@ -123,15 +123,14 @@ class Preemptor:
                     counting_on[share][held.ask] = held
 
         def enough_without(victim: Container) -> bool:
-            places = victim.node, *victim.share.lineage
+            places: list[Node | Share] = [victim.node, *victim.share.lineage]
             return all(view.covers(held) for place in places for held in counting_on[place].values())
 
         warned = {victim: held for held in confirmed for victim in _running(held)}
         needed = set(view.without_needless(list(view.taken), enough_without))
         for victim, held in warned.items():
             if victim in needed:
-                victim.stopping = True
-                self._books.decisions.append(Decision(Action.PREEMPT, victim, _reason(held)))
+                self._books.stop(victim, Action.PREEMPT, _reason(held))
             else:
                 victim.doomed_for = None
                 held.victims.remove(victim)

@@ -40,7 +40,8 @@ class Resources:
     def combine(self, another: "Resources", choose: Callable[[int, int], int]) -> "Resources":
         other = None
         if self.other or another.other:
-            other = {name: choose(self[name], another[name]) for name in (*self.other, *another.other)}
+            names = (*self.other, *another.other)
+        other = {name: choose(self[name], another[name]) for name in names} if names else None
         return Resources(choose(self.memory, another.memory), choose(self.cpu, another.cpu), other)
 
     def within(self, limit: "Resources") -> bool:

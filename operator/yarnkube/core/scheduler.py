@@ -67,6 +67,8 @@ class Scheduler:
         self.apportion()
         if not ask.app.active:
             return reasons.Reason("NotActivated", self.activation.obstacle(ask.app) or "it is next")
+        if ask.app.is_losing_master:
+            return reasons.Reason("MasterStopping", "its master is being stopped, and the next must start first")
         return reasons.why(ask, self.books) if ask.pools else None
 
     # Configuration.
@@ -197,6 +199,11 @@ class Scheduler:
                 app.master = ask
         return ask
 
+    def remove_ask(self, ask: Ask) -> None:
+        """One that neither waits for nor holds anything."""
+        self.reservations.drop(ask.reservations)
+        ask.app.asks.remove(ask)
+
     def set_shape(self, ask: Ask, shape: Shape) -> None:
         with self._replanned(ask.app):
             ask.shape = Shape(self.books.policy.normalize(shape.size), shape.filter)
@@ -323,8 +330,7 @@ class Scheduler:
 
     def stop(self, container: Container, reason: str) -> None:
         if not container.stopping:
-            container.stopping = True
-            self.books.decisions.append(Decision(Action.STOP, container, reason))
+            self.books.stop(container, Action.STOP, reason)
 
     def release(self, container: Container) -> None:
         """It has ended, or never began."""

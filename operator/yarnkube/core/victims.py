@@ -240,10 +240,10 @@ class Victims:
     def _yields(self, container: Container, claim: Claim) -> bool:
         """Whether fairness allows it."""
         reach, ask = claim.reach, container.ask
-        if self._is_protected(container.share):
-            return False
         if container.borrowed:
             return True
+        if self._is_protected(container.share):
+            return False
         if container.share is claim.share:
             return reach.own_leaf and not ask.is_master and self._outranks(claim, container)
         # No queue on the victim's side of the tree may fall below what it is owed. So preemption settles.
