@@ -40,8 +40,7 @@ class Resources:
     def combine(self, another: "Resources", choose: Callable[[int, int], int]) -> "Resources":
         other = None
         if self.other or another.other:
-            names = (*self.other, *another.other)
-        other = {name: choose(self[name], another[name]) for name in names} if names else None
+            other = {name: choose(self[name], another[name]) for name in (*self.other, *another.other)}
         return Resources(choose(self.memory, another.memory), choose(self.cpu, another.cpu), other)
 
     def within(self, limit: "Resources") -> bool:
