@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 
 from yarnkube.core import capacities, gangs, reasons
@@ -205,8 +205,12 @@ class Scheduler:
         ask.app.asks.remove(ask)
 
     def set_shape(self, ask: Ask, shape: Shape) -> None:
-        with self._replanned(ask.app):
+        """Only a master's size bears on the rest of its application."""
+        with self._replanned(ask.app) if ask.is_master else nullcontext():
+            self.reservations.drop(ask.reservations)
+            self.books.demand.unlist(ask)
             ask.shape = Shape(self.books.policy.normalize(shape.size), shape.filter)
+        self.reconsider(ask)
 
     def amend(self, app: Application, priority: int, blacklist: Blacklist) -> None:
         if (priority, blacklist) != (app.priority, app.blacklist):
