@@ -123,6 +123,20 @@ spec:
                 maximum: 2147483647
                 minimum: 0
                 type: integer
+              workload:
+                description: Set by yarnkube alone, on the record of plain pods. Such
+                  an application has no tasks of its own.
+                properties:
+                  kind:
+                    description: What makes its pods, such as Spark, Job or Deployment.
+                      `Pods` are one user's that have no owner.
+                    type: string
+                  name:
+                    type: string
+                required:
+                - kind
+                - name
+                type: object
               master:
                 description: It starts first. Its exit 0 finishes the application
                   and stops the tasks; any other exit fails the attempt.

@@ -1,6 +1,6 @@
 {{/*
-One webhook, given the chart as `root`, its `path` and its `operations`, and its `resource` unless that is
-YarnApplications. It ends in the list matchConditions, to which the caller may add. The operator fills in caBundle.
+One webhook, given the chart as `root`, its `path` and its `operations`, and its `resources` by API
+group unless it is on YarnApplications. It ends in the list matchConditions, to which the caller may add. The operator fills in caBundle.
 */}}
 {{- define "yarnkube.webhook" -}}
 name: {{ .path }}.yarnkube.dev
@@ -18,10 +18,12 @@ clientConfig:
     path: /{{ .path }}
   {{- end }}
 rules:
-  - apiGroups: [yarnkube.dev]
-    apiVersions: [v1alpha1]
-    resources: [{{ .resource | default "yarnapplications" }}]
-    operations: {{ toJson .operations }}
+  {{- range $group, $resources := .resources | default (dict "yarnkube.dev" (list "yarnapplications")) }}
+  - apiGroups: [{{ quote $group }}]
+    apiVersions: ["*"]
+    resources: {{ toJson $resources }}
+    operations: {{ toJson $.operations }}
+  {{- end }}
 matchConditions:
   - name: not-the-operator
     expression: request.userInfo.username != '{{ include "yarnkube.operatorUser" .root }}'

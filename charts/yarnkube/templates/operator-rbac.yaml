@@ -18,10 +18,13 @@ rules:
   - apiGroups: [yarnkube.dev]
     resources: [queues/status, nodelabels/status, yarnapplications/status]
     verbs: [patch, update]
-  # When its time to live is over.
+  # As the record of plain pods, and when its time to live is over.
   - apiGroups: [yarnkube.dev]
     resources: [yarnapplications]
-    verbs: [delete]
+    verbs: [create, delete]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
   # Some clusters ask this of whoever names an application as a pod's owner.
   - apiGroups: [yarnkube.dev]
     resources: [yarnapplications/finalizers]

@@ -33,10 +33,16 @@ spec:
       expression: >-
         request.userInfo.username != '{{ include "yarnkube.operatorUser" . }}' && (
           object.spec.?schedulerName.orValue('') == 'yarnkube' ||
+          object.metadata.?labels[?'yarnkube.dev/application'].hasValue() ||
           {{ toJson $stamps }}.exists(key, object.metadata.?annotations[?key].hasValue()))
   validations:
+    - expression: request.operation != 'CREATE' || !object.metadata.?labels[?'yarnkube.dev/application'].hasValue()
+      message: "the label yarnkube.dev/application is for the pods that yarnkube makes itself: remove it"
+      reason: Forbidden
+    # A new pod for yarnkube has passed the webhook, which has replaced whatever was typed.
     {{- range $stamps }}
     - expression: >-
+        request.operation == 'CREATE' && object.spec.?schedulerName.orValue('') == 'yarnkube' ||
         object.metadata.?annotations[?'{{ . }}'] ==
         (oldObject == null ? optional.none() : oldObject.metadata.?annotations[?'{{ . }}'])
       message: "only yarnkube sets, edits or removes a pod's annotation {{ . }}"

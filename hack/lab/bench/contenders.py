@@ -44,6 +44,7 @@ class Contender(ABC):
     def prepare(self, cluster: SimulatedCluster) -> None:
         """By default the cluster is left with nothing of yarnkube's that could slow a rival down."""
         cluster.kubectl("delete", "validatingadmissionpolicybinding", f"{RELEASE}-pods")
+        cluster.kubectl("delete", "mutatingwebhookconfiguration", RELEASE)
 
     def credentials(self, cluster: SimulatedCluster) -> Path:
         return cluster.kubeconfig

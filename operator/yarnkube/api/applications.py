@@ -89,6 +89,12 @@ class Blacklist(Model):
     racks: Places = ()
 
 
+class Workload(Model):
+    kind: str
+    """What makes its pods, such as Spark, Job or Deployment. `Pods` are one user's that have no owner."""
+    name: str
+
+
 class ApplicationSpec(Model):
     """Work for a queue: tasks of numbered containers, and a master if it wants one."""
 
@@ -108,6 +114,8 @@ class ApplicationSpec(Model):
     """It is killed this long after its submission, as seconds or like `2h`. The queue may set a lower maximum."""
     ttl_seconds_after_finished: Count | None = None
     """How long it is kept after its end, with its pods and their logs. Unset is the cluster's setting, a week."""
+    workload: Workload | None = None
+    """Set by yarnkube alone, on the record of plain pods. Such an application has no tasks of its own."""
     master: Master | None = None
     """It starts first. Its exit 0 finishes the application and stops the tasks; any other exit fails the attempt."""
     tasks: Annotated[
@@ -121,7 +129,7 @@ class ApplicationSpec(Model):
 
     @model_validator(mode="after")
     def _runnable(self) -> Self:
-        if not self.tasks and not self.master:
+        if not (self.tasks or self.master or self.workload):
             raise ValueError("there is nothing to run: give it tasks or a master")
         named = Counter([MASTER] * bool(self.master) + [task.name for task in self.tasks])
         if twice := [name for name, times in named.items() if times > 1]:

@@ -19,6 +19,13 @@ APPLICATION = f"{GROUP}/application"
 TASK = f"{GROUP}/task"
 INDEX = f"{GROUP}/index"
 
+# Annotations on a plain pod, with NODE_LABEL. The first may be a label too, and on a Namespace is its default.
+QUEUE = f"{GROUP}/queue"
+HOSTS = f"{GROUP}/hosts"
+RACKS = f"{GROUP}/racks"
+RELAX_LOCALITY = f"{GROUP}/relax-locality"
+GANG_SIZE = f"{GROUP}/gang-size"
+
 # Annotations that yarnkube alone writes.
 USER = f"{GROUP}/user"
 GROUPS = f"{GROUP}/groups"
@@ -33,3 +40,4 @@ CPU_REPORT = f"{GROUP}/cpu-report"
 CPU_CONDITION = "YarnCPULimitEnforced"
 
 STAMPS = frozenset([USER, GROUPS, CHARGED_TO, CPU_AS_WRITTEN])
+READ_ON_PLAIN_PODS = frozenset([USER, GROUPS, CHARGED_TO, QUEUE, NODE_LABEL, HOSTS, RACKS, RELAX_LOCALITY, GANG_SIZE])

@@ -17,14 +17,14 @@ class Inventory:
         self.listeners: list[Callable[[Json], None]] = []  # Told of each node once the core has it.
         self.cpu = Offers()
         self._scheduler = scheduler
-        self._settings = Settings()
+        self.settings = Settings()
         self._labels: Mapping[str, NodeLabelSpec] = {}
         self._names: dict[str, str] = {}
         self._occupants: dict[str, tuple[str, Resources]] = {}
 
     def configure(self, settings: Settings, labels: Mapping[str, NodeLabelSpec]) -> None:
         """After a change of the settings or the NodeLabels."""
-        self._settings, self._labels = settings, labels
+        self.settings, self._labels = settings, labels
         for node in self.nodes.values():
             self._put(node)
 
@@ -69,7 +69,7 @@ class Inventory:
             self._scheduler.set_outside(name, taken, node.outside_count + sign)
 
     def _put(self, node: Json) -> None:
-        settings, info = self._settings, node_specs.describe(node, self._settings)
+        settings, info = self.settings, node_specs.describe(node, self.settings)
         label = self._labels.get(self._scheduler.books.topology.label_of(info, settings.accept_unknown_node_labels))
         self._scheduler.put_node(self.cpu.describe(node, info, settings.cpu, *[label.cpu] if label else ()))
         self._count(info.name, NOTHING, 0)

@@ -10,6 +10,8 @@ from yarnkube.cluster.accounts import Account, is_live
 from yarnkube.cluster.client import Json
 from yarnkube.cluster.cpu_sizing import Sizer
 from yarnkube.cluster.inventory import Inventory
+from yarnkube.cluster.kin import Kin
+from yarnkube.cluster.members import Group, Members
 from yarnkube.cluster.pods import Charge, Ending, Pod
 from yarnkube.cluster.starting import Starter
 from yarnkube.cluster.stopping import Stopper
@@ -29,6 +31,8 @@ class Ledger:
         self.listeners: list[Callable[[Pod], None]] = []  # Told of each pod that is settled.
         self.starter = Starter(writer, Sizer(inventory.cpu, writer))
         self._stopper = Stopper(writer)
+        self.members = Members(scheduler, inventory, self._stopper)
+        self.kin = Kin()
         self._scheduler = scheduler
         self._inventory = inventory
         self._by_application: dict[str, dict[Charge, Pod]] = {}
@@ -39,8 +43,10 @@ class Ledger:
     def take_over(self) -> None:
         """Once every application that still runs has its account. Until now pods were only noted."""
         self._leading = True
-        for pod in self.pods.values():
+        for pod in sorted(self.pods.values(), key=lambda pod: pod.claim.created if pod.claim else ""):
             self._settle(pod)
+            if pod.warned and not pod.ending and not pod.deleting:
+                self._stopper.spare(pod)
 
     def open(self, account: Account) -> None:
         """Replay what has become of its pods since its status was written."""
@@ -56,13 +62,13 @@ class Ledger:
             return 2 if ending and ending.outcome is Outcome.SUCCEEDED else 0, charge.attempt
 
         for charge in sorted(account.pods, key=turn):
-            self._settle(pod := account.pods[charge])
-            if pod.warned and not pod.ending and not pod.deleting:
-                self._stopper.spare(pod)
+            self._settle(account.pods[charge])
 
     def follow(self, account: Account) -> None:
         """After a change to its run: stage the pods that it now wants, or close it."""
         run = account.run
+        if isinstance(account, Group) and run.state.is_final:
+            self.members.close(account)
         for task in run.tasks.values():
             while task.unstaged and not task.ask.paused:
                 index = task.unstaged.pop()
@@ -72,8 +78,8 @@ class Ledger:
                     self.starter.stage(account, task, index)
         if run.state.is_final and not any(task.ask.live for task in run.tasks.values()):
             self._drop_unwanted(account)
-            self.accounts.pop(account.reference.uid, None)
-            self._tidy(account.reference.uid)
+            self.accounts.pop(run.app.key, None)
+            self._tidy(run.app.key)
 
     def carry_out(self, decision: Decision) -> None:
         container = decision.container
@@ -106,6 +112,7 @@ class Ledger:
                 self.pod_removed(known.uid)  # A new list shows the new pod before the old one's absence.
             self._by_application.setdefault(pod.charge.application, {})[pod.charge] = pod
         self.pods[pod.uid] = pod
+        self.kin.note(pod)
         if self._leading:
             self._settle(pod)
 
@@ -113,6 +120,7 @@ class Ledger:
         if not (pod := self.pods.pop(uid, None)):
             return
         pod.ending, pod.deleting = pod.ending or DELETED, True
+        self.kin.note(pod)
         if self._leading:
             self._settle(pod)
         self._stopper.forget(pod)
@@ -140,9 +148,14 @@ class Ledger:
     def _settle(self, pod: Pod) -> None:
         for listener in self.listeners:
             listener(pod)
-        charge = pod.charge
-        account = self.accounts.get(charge.application) if charge else None
-        if charge and account and (account.container(charge) or account.awaits(charge)):
+        if pod.claim:
+            self.members.settle(pod, pod.claim, self._preempted)
+        elif pod.charge:
+            self._settle_own(pod, pod.charge)
+
+    def _settle_own(self, pod: Pod, charge: Charge) -> None:
+        account = self.accounts.get(charge.application)
+        if account and (account.container(charge) or account.awaits(charge)):
             self._inventory.vacate(pod.uid)
             task = account.run.tasks[charge.task]
             if charge.attempt > (known := task.attempt(charge.index)).number:
@@ -155,8 +168,7 @@ class Ledger:
         else:
             # It takes room, in no queue.
             self._inventory.occupy(pod.uid, pod.node, pod.size)
-            if charge:
-                self._stopper.stop(pod)
+            self._stopper.stop(pod)
 
     def _settle_unbound(self, account: Account, charge: Charge, pod: Pod) -> None:
         run, container = account.run, account.container(charge)

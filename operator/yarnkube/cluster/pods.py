@@ -5,6 +5,7 @@ from typing import Self
 
 from yarnkube.api import names
 from yarnkube.cluster import footprints
+from yarnkube.cluster.claims import Claim
 from yarnkube.cluster.client import Json
 from yarnkube.cluster.events import Reference
 from yarnkube.cluster.footprints import Footprint
@@ -59,18 +60,20 @@ class Pod:
     warned: bool
     trouble: str  # Why it cannot start.
     ending: Ending | None
+    claim: Claim | None  # If it is a plain pod, which has no charge.
 
     @classmethod
     def of(cls, pod: Json) -> Self:
         metadata, spec, status = pod["metadata"], pod["spec"], pod["status"]
         annotations, phase = metadata.get("annotations", {}), status.get("phase")
         deleting = "deletionTimestamp" in metadata
+        charge = Charge.parse(annotations.get(names.CHARGED_TO, ""))
         return cls(
             metadata["uid"],
             metadata["namespace"],
             metadata["name"],
             metadata.get("labels", {}),
-            Charge.parse(annotations.get(names.CHARGED_TO, "")),
+            charge,
             spec.get("nodeName", ""),
             footprints.of(pod),
             Locality.__members__.get(annotations.get(names.LOCALITY), Locality.OFF_SWITCH),
@@ -80,6 +83,7 @@ class Pod:
             names.PREEMPT_AT in annotations,
             _trouble(status),
             _ending(status, deleting) if phase in ("Succeeded", "Failed") else None,
+            None if charge else Claim.of(pod),
         )
 
     @property

@@ -52,18 +52,21 @@ class Starter:
         try:
             await (self._bind(unbound, container) if unbound else self._create(account, container))
         except Unfit as unfit:
-            run.back_off(task, str(unfit))
-            run.not_started(container)
+            if is_live(container):
+                run.back_off(task, str(unfit))
+                run.not_started(container)
             return
         except ApiError as error:
-            if unbound or error.status != HTTPStatus.CONFLICT:
+            if unbound and error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):
+                return  # It has been deleted or bound, as the watch will show.
+            if error.status != HTTPStatus.CONFLICT:
                 # If it took effect after all, the watch will show the pod, which is then adopted.
                 if _is_due(account, container):
                     run.back_off(task, f"the API server refused a pod: {error}")
                     run.not_started(container)
                 return
             self._writer.submit(partial(self._verify, account, container))
-        if _is_due(account, container):
+        if not unbound and _is_due(account, container):
             self._unseen[container] = account
 
     async def _create(self, account: Account, container: Container) -> None:

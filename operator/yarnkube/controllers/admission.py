@@ -4,6 +4,7 @@ from yarnkube.api import names
 from yarnkube.api.application_status import ApplicationStatus
 from yarnkube.cluster.client import Json
 from yarnkube.controllers import submissions
+from yarnkube.controllers.records import stored_terms
 from yarnkube.controllers.submissions import InvalidSpec
 from yarnkube.core import lifecycle, placement, submission
 from yarnkube.core.acl import Identity
@@ -70,10 +71,8 @@ def check_unused(books: Books, label: str, applications: list[Json]) -> None:
 
 def _terms(books: Books, body: Json) -> Terms:
     """Until it is accepted, those that it would get. With none, only root's administrators count."""
-    status = ApplicationStatus.model_validate(body.get("status", {}))
-    if status.queue:
-        labels = {task.name: task.node_label for task in status.tasks}
-        return Terms(books.tree.draft(status.queue), status.priority or 0, labels)
+    if terms := stored_terms(books, ApplicationStatus.model_validate(body.get("status", {}))):
+        return terms
     try:
         owner, name = submissions.owner(body), body["metadata"]["name"]
         return Terms(placement.place(books.tree, books.policy, owner, name, body["spec"].get("queue")), 0, {})

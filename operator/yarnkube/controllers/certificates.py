@@ -88,7 +88,7 @@ class Certificates:
         """Returns when there will next be something to do."""
         # These are read before the Secret, so that a patch that succeeds cannot undo a newer certificate's.
         configurations = {path: await self._client.get(f"{path}/{self._name}") for path in CONFIGURATIONS}
-        credential = await self._current()
+        credential = await self._current(configurations[CONFIGURATIONS[0]])
         overlap_ends = credential.issued + self._overlap
         overlapping = datetime.now(UTC) < overlap_ends
         for path, configuration in configurations.items():
@@ -96,8 +96,8 @@ class Certificates:
         await self._serve(credential)
         return min(overlap_ends, credential.renewal) if overlapping else credential.renewal
 
-    async def _current(self) -> Credential:
-        secret = await self._read_secret()
+    async def _current(self, configuration: Json) -> Credential:
+        secret = await self._read_secret(configuration)
         stored = _stored_in(secret)
         if stored and stored.covers(self._hosts) and datetime.now(UTC) < stored.renewal:
             return stored
@@ -109,13 +109,17 @@ class Certificates:
         log.info("Issued a certificate for the webhook, valid until %s", issued.expires)
         return issued
 
-    async def _read_secret(self) -> Json:
+    async def _read_secret(self, configuration: Json) -> Json:
         try:
             return await self._client.get(self._secret)
         except ApiError as error:
             if error.status != HTTPStatus.NOT_FOUND:
                 raise
-        empty = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": self._secret_name}}
+        # An uninstall may be what deleted it. One made anew must go too, or it would block the next install.
+        owner = {key: configuration[key] for key in ("apiVersion", "kind")}
+        owner |= {key: configuration["metadata"][key] for key in ("name", "uid")}
+        metadata = {"name": self._secret_name, "ownerReferences": [owner]}
+        empty = {"apiVersion": "v1", "kind": "Secret", "metadata": metadata}
         return await self._client.patch(self._secret, empty, APPLY, fieldManager=FIELD_MANAGER)
 
     async def _publish(self, path: str, configuration: Json, authority: bytes, overlapping: bool) -> None:

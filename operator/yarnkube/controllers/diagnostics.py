@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from yarnkube.cluster.accounts import Account
+from yarnkube.cluster.members import Group
 from yarnkube.core.lifecycle import State
 from yarnkube.core.reasons import Reason
 from yarnkube.core.scheduler import Scheduler
@@ -20,7 +21,10 @@ def waits(account: Account, scheduler: Scheduler) -> list[Reason]:
         for name, task in run.tasks.items()
         for reason in _of_task(account, task, scheduler)
     ]
-    if not found and not run.app.active and (reason := scheduler.why(run.app.asks[0])):
+    if isinstance(account, Group) and account.run.held_back:
+        held = next(member for member in account.members if not member.seat)
+        found += [Reason(held.hold.kind, f"Pod {held.pod.name} is held: {held.hold.text}")] if held.hold else []
+    if not found and not run.app.active and run.app.asks and (reason := scheduler.why(run.app.asks[0])):
         found.append(Reason(reason.kind, f"It has not begun: {reason.text}."))
     if not found and run.state is State.ACCEPTED:
         found.append(Reason(STARTING, "Its first pod is starting."))

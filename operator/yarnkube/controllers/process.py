@@ -14,8 +14,8 @@ from aiohttp import web
 from yarnkube.cluster.client import ApiError, Client
 from yarnkube.controllers import reactor
 from yarnkube.controllers.certificates import Certificates
-from yarnkube.controllers.reactor import WebhookServer
 from yarnkube.controllers.replica import Replica
+from yarnkube.controllers.webhook_server import WebhookServer
 
 log = logging.getLogger(__name__)
 

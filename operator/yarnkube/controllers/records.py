@@ -1,19 +1,20 @@
 """One YarnApplication as the leader holds it, and its status."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
 from yarnkube.api import names
 from yarnkube.api.application_status import ApplicationStatus, LocalityCounts, TaskStatus
-from yarnkube.api.applications import ApplicationSpec
 from yarnkube.cluster import times
 from yarnkube.cluster.accounts import Account
 from yarnkube.cluster.client import Json
 from yarnkube.cluster.events import Event
 from yarnkube.controllers import diagnostics
 from yarnkube.controllers.statuses import LONGEST_MESSAGE, Subject, find_condition
-from yarnkube.core.lifecycle import State
+from yarnkube.core.books import Books
+from yarnkube.core.lifecycle import State, Terms
 from yarnkube.core.reasons import Reason, some
 from yarnkube.core.scheduler import Scheduler
 
@@ -26,12 +27,29 @@ FINAL_STATUS: dict[State, Literal["SUCCEEDED", "FAILED", "KILLED"]] = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class Figures:
+    tasks: list[TaskStatus]
+    succeeded: int
+    count: int
+    localities: list[list[int]]
+
+
+def stored_terms(books: Books, status: ApplicationStatus) -> Terms | None:
+    """What was accepted stays so, whatever has become of its queue."""
+    if not status.queue:
+        return None
+    labels = {task.name: task.node_label for task in status.tasks}
+    return Terms(books.tree.draft(status.queue), status.priority or 0, labels)
+
+
 class Record(Subject):
     def __init__(self, body: Json, scheduler: Scheduler) -> None:
         super().__init__("YarnApplication", names.APPLICATIONS, body)
         self.written = body.get("status", {})
         self.stored = ApplicationStatus.model_validate(self.written)  # All but what is read from the account.
-        self.spec: ApplicationSpec | None = None
+        self.asked_priority: int | None = None
+        self.expired = False
         self.account: Account | None = None
         self.waits = False
         self._scheduler = scheduler
@@ -41,6 +59,28 @@ class Record(Subject):
     def has_ended(self) -> bool:
         return self.stored.finish_time is not None
 
+    @property
+    def age(self) -> float:
+        """The timestamp is cut to whole seconds, and no lifetime should end early."""
+        return max(0, times.seconds_since(self.created) - 1)
+
+    def terms(self) -> Terms | None:
+        return stored_terms(self._scheduler.books, self.stored)
+
+    def begin(self, application_id: str, user: str | None, requested_queue: str | None) -> None:
+        self.note(
+            application_id=application_id,
+            user=user,
+            requested_queue=requested_queue,
+            final_status="UNDEFINED",
+            finish_time=None,
+        )
+
+    def figures(self, account: Account) -> Figures:
+        tasks = [TaskStatus.of(task) for task in account.run.tasks.values()]
+        succeeded, count = sum(min(task.succeeded, task.count) for task in tasks), sum(task.count for task in tasks)
+        return Figures(tasks, succeeded, count, [task.locality() for task in account.run.tasks.values()])
+
     def note(self, **fields: object) -> None:
         self.stored = self.stored.model_copy(update=fields)
 
@@ -48,7 +88,7 @@ class Record(Subject):
         """Its status is final, and needs the run no more."""
         if self.account:
             self._note_run(self.account)
-        self.account, self.spec, self.waits = None, None, False
+        self.account, self.waits = None, False
         self.note(
             state=state,
             final_status=FINAL_STATUS[state],
@@ -93,14 +133,12 @@ class Record(Subject):
                 yield Event(condition.reason, status.diagnostics or "It has finished.", warning)
 
     def _note_run(self, account: Account) -> None:
-        run = account.run
-        tasks = [TaskStatus.of(task) for task in run.tasks.values()]
-        localities = [task.progress.locality if run.state.is_final else task.locality() for task in run.tasks.values()]
+        app, figures = account.run.app, self.figures(account)
         self.note(
-            queue=run.app.queue.path,
-            priority=run.app.priority,
-            tasks=tasks,
-            progress=f"{sum(min(task.succeeded, task.count) for task in tasks)}/{sum(task.count for task in tasks)}",
-            locality=LocalityCounts.of([sum(counts) for counts in zip(*localities, strict=True)]),
+            queue=app.queue.path,
+            priority=app.priority,
+            tasks=figures.tasks,
+            progress=f"{figures.succeeded}/{figures.count}",
+            locality=LocalityCounts.of([sum(counts) for counts in zip(*figures.localities, strict=True)]),
             unknown_hosts=list(islice(diagnostics.unknown_hosts(account, self._scheduler), HOSTS_SHOWN)),
         )

@@ -24,7 +24,9 @@ from yarnkube.controllers.applications import Applications
 from yarnkube.controllers.configuration import Configuration
 from yarnkube.controllers.cpu_limit import CpuLimit
 from yarnkube.controllers.mirrors import Mirror
+from yarnkube.controllers.namespaces import Namespaces
 from yarnkube.controllers.node_marks import NodeMarks
+from yarnkube.controllers.pod_conditions import PodConditions
 from yarnkube.controllers.statuses import Statuses
 from yarnkube.core.scheduler import Scheduler
 
@@ -33,6 +35,8 @@ log = logging.getLogger(__name__)
 POD_REQUESTS = 32
 OTHER_REQUESTS = 8  # Apart from the pods', so that a new application does not wait behind a large one.
 MOST_UNWRITTEN = 1000  # Grants beyond these would be stale by the time that they were written.
+
+RECONSIDER_SECONDS = 3
 
 OUR_PODS = f"spec.schedulerName={names.SCHEDULER}"
 OTHER_PODS = f"spec.schedulerName!={names.SCHEDULER},spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"
@@ -50,6 +54,7 @@ class Replica:
         self.configuration = configuration = Configuration(scheduler, inventory)
         self.statuses = Statuses(self.writer, self.settle)
         self.applications = applications = Applications(scheduler, configuration, ledger, self.writer, self.statuses)
+        self.namespaces = namespaces = Namespaces()
         budgets = Budgets(ledger)
         scheduler.preemptor.budgets = budgets.covering
 
@@ -66,6 +71,7 @@ class Replica:
             self._pods,
             watch("/api/v1/pods", inventory.foreign_pod_changed, inventory.vacate, OTHER_PODS),
             watch("/api/v1/nodes", inventory.node_changed, inventory.node_removed),
+            watch("/api/v1/namespaces", namespaces.changed, namespaces.removed),
             watch("/apis/policy/v1/poddisruptionbudgets", budgets.changed, budgets.removed),
             watch(
                 f"/api/v1/namespaces/{namespace}/configmaps",
@@ -146,7 +152,7 @@ class Replica:
                 self.pulse()
 
     async def _keep_house(self) -> None:
-        seen = 0
+        seen, conditions = 0, PodConditions(self.scheduler, self.ledger.members, self.writer)
         for second in count(1):
             await asyncio.sleep(1)
             if self.statuses.continue_round() and seen != self.pulse.count:
@@ -154,7 +160,12 @@ class Replica:
                 waiting = (record for record in self.applications.records.values() if record.waits)
                 self.statuses.begin_round([*self.configuration.objects, *waiting])
                 self.statuses.continue_round()
-            self.applications.expire()
+            conditions.refresh()
+            if second % RECONSIDER_SECONDS == 0:
+                self.applications.expire()
+                if self.ledger.members.held:
+                    self.pulse()
+                    self.ledger.members.reconsider()
             if second % SIGHTING_SECONDS == 0:
                 self.pulse()
                 self.ledger.sweep()

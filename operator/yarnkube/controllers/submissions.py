@@ -19,6 +19,10 @@ class InvalidSpec(Refusal):
     """The spec contradicts itself, or asks for what yarnkube does not do."""
 
 
+def caller(user_info: Json) -> Identity:
+    return Identity(user_info["username"], tuple(user_info.get("groups", ())))
+
+
 def stamp(caller: Identity) -> dict[str, str]:
     return {names.USER: caller.user, names.GROUPS: orjson.dumps(caller.groups).decode()}
 
@@ -41,6 +45,8 @@ def spec(body: Json) -> ApplicationSpec:
 
 
 def vet(books: Books, name: str, wanted: ApplicationSpec, caller: Identity) -> Terms:
+    if wanted.workload:
+        raise InvalidSpec("only yarnkube sets spec.workload, on the record of plain pods.")
     templates = {task: part.template.spec.written() for task, part in wanted.parts.items()}
     for task, template in templates.items():
         if fields := ", ".join(pod_specs.unsupported(template)):

@@ -34,7 +34,8 @@ def test_the_rest_of_a_stamped_pod_can_be_edited(kubectl):
     assert kubectl.get("pod", "ours")["metadata"]["annotations"] == STAMPS | {"note": "mine"}
 
 
-def test_a_pod_for_yarnkube_cannot_choose_its_node(kubectl):
+def test_a_pod_for_yarnkube_cannot_choose_its_node(cluster, kubectl):
+    cluster.start_operator()
     with pytest.raises(CommandError, match=r"cannot set spec\.nodeName"):
         kubectl.as_user("alice").create(pod("jumper", schedulerName=SCHEDULER, nodeName="a"))
     kubectl.as_user("alice").create(pod("patient", schedulerName=SCHEDULER))
