@@ -49,7 +49,7 @@ class TaskStatus(Model):
             name=task.plan.name,
             node_label=task.ask.label,
             count=task.count,
-            waiting=task.ask.waiting,
+            waiting=task.waiting,
             running=len(task.ask.live),
             succeeded=len(progress.succeeded),
             succeeded_indexes=str(progress.succeeded),

@@ -18,8 +18,7 @@ class Budgets:
         uid, namespace = budget["metadata"]["uid"], budget["metadata"]["namespace"]
         self.removed(uid)
         if (wanted := budget["spec"].get("selector")) is not None:
-            selector = pod_specs.matching(wanted.get("matchLabels", {}))
-            selector += pod_specs.selector(wanted.get("matchExpressions", []))
+            selector = pod_specs.label_selector(wanted)
             allowed = budget.get("status", {}).get("disruptionsAllowed", 0)
             self._namespaces[uid] = namespace
             self._by_namespace.setdefault(namespace, {})[uid] = selector, Budget(uid, allowed)

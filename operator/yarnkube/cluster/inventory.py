@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping
 
 from yarnkube.api.node_labels import NodeLabelSpec
 from yarnkube.api.settings import Settings
-from yarnkube.cluster import node_specs, pod_specs
+from yarnkube.cluster import node_specs, pod_rules, pod_specs
 from yarnkube.cluster.client import Json
 from yarnkube.cluster.cpu_offers import Offers
 from yarnkube.core.resources import NOTHING, Resources
+from yarnkube.core.rules import Traits
 from yarnkube.core.scheduler import Scheduler
 
 
@@ -20,7 +21,7 @@ class Inventory:
         self.settings = Settings()
         self._labels: Mapping[str, NodeLabelSpec] = {}
         self._names: dict[str, str] = {}
-        self._occupants: dict[str, tuple[str, Resources]] = {}
+        self.occupants: dict[str, tuple[str, Resources]] = {}
 
     def configure(self, settings: Settings, labels: Mapping[str, NodeLabelSpec]) -> None:
         """After a change of the settings or the NodeLabels."""
@@ -49,16 +50,19 @@ class Inventory:
         self._put(self.nodes[name])
 
     def foreign_pod_changed(self, pod: Json) -> None:
-        self.occupy(pod["metadata"]["uid"], pod["spec"]["nodeName"], pod_specs.size(pod["spec"]))
+        self.occupy(pod["metadata"]["uid"], pod["spec"]["nodeName"], pod_specs.size(pod["spec"]), pod_rules.traits(pod))
 
-    def occupy(self, uid: str, node: str, size: Resources) -> None:
-        if node and self._occupants.get(uid) != (node, size):
+    def occupy(self, uid: str, node: str, size: Resources, traits: Traits) -> None:
+        if node and self.occupants.get(uid) != (node, size):
             self.vacate(uid)
-            self._occupants[uid] = node, size
+            self.occupants[uid] = node, size
             self._count(node, size, 1)
+        if node:
+            self._scheduler.books.neighbourhood.set_outsider(uid, node, traits)
 
     def vacate(self, uid: str) -> None:
-        if occupant := self._occupants.pop(uid, None):
+        if occupant := self.occupants.pop(uid, None):
+            self._scheduler.books.neighbourhood.set_outsider(uid, occupant[0], None)
             self._count(*occupant, -1)
 
     def _count(self, name: str, size: Resources, sign: int) -> None:

@@ -15,11 +15,12 @@ from yarnkube.cluster.members import Group, Members
 from yarnkube.cluster.pods import Charge, Ending, Pod
 from yarnkube.cluster.starting import Starter
 from yarnkube.cluster.stopping import Stopper
+from yarnkube.cluster.volume_binding import VolumeBinder
 from yarnkube.cluster.writer import Writer
 from yarnkube.core.applications import Action, Container, Decision
 from yarnkube.core.lifecycle import Outcome
 from yarnkube.core.scheduler import Scheduler
-from yarnkube.core.tasks import MASTER, Attempt
+from yarnkube.core.tasks import MASTER, Attempt, Task
 
 DELETED = Ending(Outcome.LOST, "it was deleted")
 
@@ -29,7 +30,8 @@ class Ledger:
         self.pods: dict[str, Pod] = {}
         self.accounts: dict[str, Account] = {}
         self.listeners: list[Callable[[Pod], None]] = []  # Told of each pod that is settled.
-        self.starter = Starter(writer, Sizer(inventory.cpu, writer))
+        volumes = VolumeBinder(scheduler.books.neighbourhood.storage, writer)
+        self.starter = Starter(writer, Sizer(inventory.cpu, writer), volumes)
         self._stopper = Stopper(writer)
         self.members = Members(scheduler, inventory, self._stopper)
         self.kin = Kin()
@@ -139,10 +141,8 @@ class Ledger:
         self._nodeless = {node.name for node in gone}
         for account in self.accounts.values():
             if staged := [task for task in account.run.tasks.values() if task.staged]:
-                # Staging afresh replaces a pod that came and went unseen.
                 for task in staged:
-                    account.run.stage_first(task)
-                account.run.proceed()
+                    _restage(account, task)
                 self._drop_unwanted(account)
 
     def _settle(self, pod: Pod) -> None:
@@ -167,7 +167,7 @@ class Ledger:
             self._inventory.vacate(pod.uid)
         else:
             # It takes room, in no queue.
-            self._inventory.occupy(pod.uid, pod.node, pod.size)
+            self._inventory.occupy(pod.uid, pod.node, pod.size, pod.traits)
             self._stopper.stop(pod)
 
     def _settle_unbound(self, account: Account, charge: Charge, pod: Pod) -> None:
@@ -177,8 +177,8 @@ class Ledger:
             run.not_started(container)
         if pod.ending:
             run.skip_attempt(task, charge.index)
-        elif not pod.gated and not pod.deleting:
-            run.ask_for(task, charge.index)
+        elif pod.staged_as and not pod.gated and not pod.deleting:
+            run.ask_as(task, charge.index, pod.staged_as)
 
     def _settle_bound(self, account: Account, charge: Charge, pod: Pod) -> None:
         run, container = account.run, account.container(charge)
@@ -187,6 +187,7 @@ class Ledger:
             container = run.adopt(task, charge.index, pod.node, pod.size, pod.locality)
         self.starter.seen(container)
         self._scheduler.correct(container, pod.node, pod.size, pod.locality)
+        self._scheduler.books.neighbourhood.describe(container, pod.traits)
         self._scheduler.books.changed[run.app] = None
         if ending := pod.ending:
             if ending.rejected:
@@ -203,7 +204,7 @@ class Ledger:
         pod = account.pod(earlier)
         account.run.not_started(earlier)
         if pod and not pod.ending:
-            self._inventory.occupy(pod.uid, pod.node, pod.size)
+            self._inventory.occupy(pod.uid, pod.node, pod.size, pod.traits)
             self._stopper.stop(pod)
 
     def _drop_unwanted(self, account: Account) -> None:
@@ -215,3 +216,11 @@ class Ledger:
     def _tidy(self, application: str) -> None:
         if application not in self.accounts and not self._by_application.get(application):
             self._by_application.pop(application, None)
+
+
+def _restage(account: Account, task: Task) -> None:
+    """Replace any pod that came and went unseen."""
+    for start, stop in task.progress.succeeded.gaps(task.count):
+        for index in range(start, stop):
+            if account.charge(task, index) not in account.pods:
+                account.run.ask_again(task, index)

@@ -51,6 +51,7 @@ class Members:
         self.waiting: dict[Member, None] = {}  # Not bound yet.
         self.open: Callable[[Pod, Claim, Membership], Group] | None = None  # Set on the leader.
         self._scheduler = scheduler
+        self._neighbourhood = scheduler.books.neighbourhood
         self._inventory = inventory
         self._stopper = stopper
         self._members: dict[str, Member] = {}
@@ -74,6 +75,8 @@ class Members:
         container = seat.container or (run.take(seat, pod.node, pod.locality) if pod.node else None)
         if container and pod.node:
             self._scheduler.correct(container, pod.node, pod.size, pod.locality)
+            self._neighbourhood.describe(container, pod.traits)
+        self._neighbourhood.describe_waiting(seat.task.ask, seat.index, None if pod.node else pod.traits)
         if run.state.is_final or (container and container.stopping):
             self._stopper.stop(pod, preempted.get(container, "") if container else "")
         elif container and pod.running:
@@ -117,7 +120,7 @@ class Members:
             if member.group:
                 self._seat(member, member.group, None)
             member.hold, self.held[member] = Reason(refusal.reason, str(refusal)), None
-            self._inventory.occupy(pod.uid, pod.node, pod.size)
+            self._inventory.occupy(pod.uid, pod.node, pod.size, pod.traits)
             if isinstance(refusal, Ended):
                 self._stopper.stop(pod)
 
@@ -144,6 +147,7 @@ class Members:
             group.seated[seat.index] = member
         if before:
             del group.seated[before.index]
+            self._neighbourhood.describe_waiting(before.task.ask, before.index, None)
             ending = member.pod.ending
             group.run.leave(before, *(ending.outcome, f"pod {member.pod.name}: {ending.detail}") if ending else ())
 

@@ -6,16 +6,18 @@ from yarnkube.api import quantities
 from yarnkube.api.templates import Object as Json
 from yarnkube.core.pools import Shape
 from yarnkube.core.resources import Resources, Tally
+from yarnkube.core.rules import Rules, Traits
 from yarnkube.core.selectors import NodeFilter, Requirement, Selector, Toleration
 
-# Volumes that any node can provide.
-ANYWHERE = frozenset(
+# Volumes that any node can provide, and claims.
+SUPPORTED_VOLUMES = frozenset(
     ["name", "configMap", "csi", "downwardAPI", "emptyDir", "hostPath", "image", "nfs", "projected", "secret"]
-)
+) | {"ephemeral", "persistentVolumeClaim"}
+NONE: Selector = (Requirement("", "In"),)
 
 
-def shape(spec: Json) -> Shape:
-    return Shape(size(spec), _node_filter(spec))
+def shape(spec: Json, rules: Rules | None = None, traits: Traits | None = None) -> Shape:
+    return Shape(size(spec), _node_filter(spec), rules, traits)
 
 
 def size(spec: Json) -> Resources:
@@ -38,13 +40,10 @@ def size(spec: Json) -> Resources:
 
 def unsupported(spec: Json) -> Iterator[str]:
     """The fields that bear on placement and that yarnkube does not honour."""
-    yield from (f"affinity.{kind}" for kind in ("podAffinity", "podAntiAffinity") if spec.get("affinity", {}).get(kind))
-    yield from (field for field in ("topologySpreadConstraints", "resourceClaims") if spec.get(field))
-    for container in (*spec.get("initContainers", ()), *spec["containers"]):
-        if any(port.get("hostPort") or spec.get("hostNetwork") for port in container.get("ports", ())):
-            yield f"containers[{container['name']}].ports.hostPort"
+    if spec.get("resourceClaims"):
+        yield "resourceClaims"
     for volume in spec.get("volumes", ()):
-        yield from (f"volumes[{volume.get('name')}].{source}" for source in sorted(volume.keys() - ANYWHERE))
+        yield from (f"volumes[{volume.get('name')}].{source}" for source in sorted(volume.keys() - SUPPORTED_VOLUMES))
 
 
 def selector(expressions: list[Json]) -> Selector:
@@ -53,6 +52,13 @@ def selector(expressions: list[Json]) -> Selector:
 
 def matching(labels: dict[str, str]) -> Selector:
     return tuple(Requirement(key, "In", frozenset([value])) for key, value in sorted(labels.items()))
+
+
+def label_selector(written: Json | None) -> Selector:
+    """An empty one selects everything, and an absent one nothing."""
+    if written is None:
+        return NONE
+    return matching(written.get("matchLabels", {})) + selector(written.get("matchExpressions", []))
 
 
 def _requests(container: Json) -> dict[str, int]:

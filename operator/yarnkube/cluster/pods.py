@@ -4,14 +4,16 @@ from dataclasses import dataclass
 from typing import Self
 
 from yarnkube.api import names
-from yarnkube.cluster import footprints
+from yarnkube.cluster import footprints, pod_rules
 from yarnkube.cluster.claims import Claim
 from yarnkube.cluster.client import Json
 from yarnkube.cluster.events import Reference
 from yarnkube.cluster.footprints import Footprint
 from yarnkube.core.applications import Locality
 from yarnkube.core.lifecycle import Outcome
+from yarnkube.core.pools import Shape
 from yarnkube.core.resources import Resources
+from yarnkube.core.rules import Traits
 
 DISRUPTION = "DisruptionTarget"
 ORDINARY_WAITS = (None, "ContainerCreating", "PodInitializing")
@@ -61,6 +63,8 @@ class Pod:
     trouble: str  # Why it cannot start.
     ending: Ending | None
     claim: Claim | None  # If it is a plain pod, which has no charge.
+    traits: Traits
+    staged_as: Shape | None  # If it has a charge, until it is bound.
 
     @classmethod
     def of(cls, pod: Json) -> Self:
@@ -84,6 +88,8 @@ class Pod:
             _trouble(status),
             _ending(status, deleting) if phase in ("Succeeded", "Failed") else None,
             None if charge else Claim.of(pod),
+            pod_rules.traits(pod),
+            pod_rules.shape(pod) if charge and "nodeName" not in spec else None,
         )
 
     @property

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from yarnkube.api.applications import MOST_CONTAINERS, Split
 from yarnkube.api.fields import explain
-from yarnkube.cluster import footprints, pod_specs
+from yarnkube.cluster import footprints, pod_rules, pod_specs
 from yarnkube.cluster.accounts import Account
 from yarnkube.cluster.client import ApiError
 from yarnkube.cluster.writer import Writer
@@ -63,10 +63,10 @@ class Preparation:
             raise Obstacle(f"the API server refuses its pods: {message}") from error
         if fields := ", ".join(pod_specs.unsupported(admitted["spec"])):
             raise Obstacle(f"after admission its pods have {fields}, which yarnkube does not support")
-        if admitted["spec"].get("schedulingGates"):
+        if pod_rules.must_exist_first(admitted):
             account.run.stage_first(task)
         blueprint.footprint = footprints.of(admitted)
-        account.run.set_shape(task, pod_specs.shape(admitted["spec"]))
+        account.run.set_shape(task, pod_rules.template_shape(admitted))
 
     async def _read_splits(self) -> None:
         splits: list[tasks.Split] = []

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from yarnkube.api import names
-from yarnkube.cluster import pod_specs
+from yarnkube.cluster import pod_rules, pod_specs
 from yarnkube.cluster.claims import Claim
 from yarnkube.cluster.node_specs import HOST_NAME
 from yarnkube.cluster.pods import Pod
@@ -25,7 +25,7 @@ def of(pod: Pod, claim: Claim, rack_label: str) -> tuple[Role, Split]:
         return Role(Shape(pod.size), label, is_master=is_master), Split()
     if fields := ", ".join(pod_specs.unsupported(claim.raw["spec"])):
         raise InvalidPod(f"it has {fields}, which yarnkube does not support.")
-    shape = replace(pod_specs.shape(claim.raw["spec"]), size=pod.size)
+    shape = replace(pod_rules.shape(claim.raw), size=pod.size)
     hosts, racks = _listed(annotations.get(names.HOSTS, "")), _listed(annotations.get(names.RACKS, ""))
     relax = relaxes_locality(annotations)
     if relax and shape.filter.preferences:

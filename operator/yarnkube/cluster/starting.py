@@ -8,16 +8,18 @@ from yarnkube.cluster.accounts import Account, is_live
 from yarnkube.cluster.client import ApiError
 from yarnkube.cluster.cpu_sizing import Sizer, Unfit
 from yarnkube.cluster.pods import Pod
+from yarnkube.cluster.volume_binding import LOOK_SECONDS, VolumeBinder
 from yarnkube.cluster.writer import Writer
 from yarnkube.core.applications import Container
-from yarnkube.core.lifecycle import Outcome
 from yarnkube.core.tasks import Task
 
 SIGHTING_SECONDS = 15
+LANDING_SECONDS = 2  # For a write that failed, and may yet take effect.
 
 
 class Starter:
-    def __init__(self, writer: Writer, sizer: Sizer) -> None:
+    def __init__(self, writer: Writer, sizer: Sizer, volumes: VolumeBinder) -> None:
+        self._volumes = volumes
         self._writer = writer
         self._sizer = sizer
         self._client = writer.client
@@ -37,11 +39,12 @@ class Starter:
     def look_for_unseen(self) -> None:
         """Call every SIGHTING_SECONDS. A pod that came and went while the watch was down would stay charged."""
         self._unseen = {container: account for container, account in self._unseen.items() if is_live(container)}
-        for container in self._overdue & self._unseen.keys():
-            self._writer.submit(partial(self._verify, self._unseen[container], container))
+        for container, account in self._unseen.items():
+            if container in self._overdue:
+                self._writer.submit(partial(self._verify, account, container))
         self._overdue = set(self._unseen)
 
-    async def _start(self, account: Account, container: Container) -> None:
+    async def _start(self, account: Account, container: Container, waited: float = 0) -> None:
         if not _is_due(account, container):
             return
         run, task = account.run, account.task(container)
@@ -50,6 +53,9 @@ class Starter:
             run.not_started(container)
             return
         try:
+            if container.mounts and not await self._volumes.are_bound(container, waited):
+                self._writer.submit(partial(self._start, account, container, waited + LOOK_SECONDS), LOOK_SECONDS)
+                return
             await (self._bind(unbound, container) if unbound else self._create(account, container))
         except Unfit as unfit:
             if is_live(container):
@@ -57,17 +63,20 @@ class Starter:
                 run.not_started(container)
             return
         except ApiError as error:
-            if unbound and error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):
-                return  # It has been deleted or bound, as the watch will show.
-            if error.status != HTTPStatus.CONFLICT:
-                # If it took effect after all, the watch will show the pod, which is then adopted.
-                if _is_due(account, container):
-                    run.back_off(task, f"the API server refused a pod: {error}")
-                    run.not_started(container)
-                return
-            self._writer.submit(partial(self._verify, account, container))
+            if _is_due(account, container):
+                self._failed(account, container, error)
         if not unbound and _is_due(account, container):
             self._unseen[container] = account
+
+    def _failed(self, account: Account, container: Container, error: ApiError) -> None:
+        """Its room is given up only when the write is known not to have taken effect."""
+        is_outdated = error.status == HTTPStatus.CONFLICT or (error.status == HTTPStatus.NOT_FOUND and account.pod(container))
+        if not is_outdated:
+            account.run.back_off(account.task(container), f"the API server refused a pod: {error}")
+        if is_outdated or error.is_transient:
+            self._writer.submit(partial(self._verify, account, container), after=LANDING_SECONDS)
+        else:
+            account.run.not_started(container)
 
     async def _create(self, account: Account, container: Container) -> None:
         task = account.task(container)
@@ -100,22 +109,28 @@ class Starter:
                 account.run.ask_again(task, index)
 
     async def _verify(self, account: Account, container: Container) -> None:
-        """If the pod is gone, or its name is another's, the next attempt has a new name."""
+        """Ask what became of a write. If its pod is there and on a node, the watch will show it."""
         if not _is_due(account, container):
             return
-        charge, blueprint = (
-            account.charge(account.task(container), container.index),
-            account.blueprints[container.ask.name],
-        )
+        task, unbound = account.task(container), account.pod(container)
+        charge = account.charge(task, container.index)
+        path = unbound.path if unbound else account.blueprints[task.plan.name].path(charge)
         try:
-            found = await self._writer.call(self._client.get, f"{blueprint.collection}/{blueprint.name(charge)}")
-            if Pod.of(found).charge == charge:
-                return
+            found = Pod.of(await self._writer.call(self._client.get, path))
         except ApiError as error:
             if error.status != HTTPStatus.NOT_FOUND:
+                self._writer.submit(partial(self._verify, account, container), after=LANDING_SECONDS)
                 raise
-        if _is_due(account, container):
-            account.run.ended(container, Outcome.LOST, "its pod was deleted")
+            found = None
+        if not _is_due(account, container):
+            return
+        if unbound:
+            if found and found.uid == unbound.uid and not found.node:
+                account.run.not_started(container)
+        elif not found or found.charge != charge:
+            # It may have come and gone, or its name is another's. The next attempt has a new name.
+            account.run.not_started(container)
+            account.run.skip_attempt(task, container.index)
 
 
 def _is_due(account: Account, container: Container) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from yarnkube.cluster.accounts import Account
 from yarnkube.cluster.members import Group
 from yarnkube.core.lifecycle import State
-from yarnkube.core.reasons import Reason
+from yarnkube.core.reasons import Reason, provisioning
 from yarnkube.core.scheduler import Scheduler
 from yarnkube.core.tasks import MASTER, Task
 
@@ -37,13 +37,17 @@ def unknown_hosts(account: Account, scheduler: Scheduler) -> Iterator[str]:
 
 
 def _of_task(account: Account, task: Task, scheduler: Scheduler) -> Iterator[Reason]:
-    ask = task.ask
-    if task.obstacle and (ask.waiting or task.unstaged or not task.released):
+    ask, waiting = task.ask, task.waiting
+    if task.obstacle and (waiting or task.unstaged or not task.released):
         yield Reason("CannotStart", task.obstacle)
-    elif ask.waiting and ask.app.active:
-        reason = scheduler.why(ask) or Reason(STARTING, "its template is being checked")
-        yield Reason(reason.kind, f"{ask.waiting} waiting; {reason.text}")
+    elif waiting and ask.app.active:
+        first = next(each for each in task.asks if each.waiting)
+        reason = scheduler.why(first) or Reason(STARTING, "its template is being checked")
+        yield Reason(reason.kind, f"{waiting} waiting; {reason.text}")
     for container in ask.live.values():
+        if unbound := provisioning(container, scheduler.books):
+            yield unbound
+            break
         if (pod := account.pod(container)) and pod.trouble:
             yield Reason("CannotStart", f"pod {pod.name} cannot start: {pod.trouble}")
             break

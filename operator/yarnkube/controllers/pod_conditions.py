@@ -11,13 +11,13 @@ from yarnkube.cluster.members import Member, Members
 from yarnkube.cluster.writer import Writer
 from yarnkube.controllers import diagnostics
 from yarnkube.controllers.statuses import find_condition
-from yarnkube.core.reasons import Reason
+from yarnkube.core.reasons import Reason, provisioning
 from yarnkube.core.scheduler import Scheduler
 from yarnkube.core.tasks import Task
 
 SCHEDULED = "PodScheduled"
 UNSCHEDULABLE = "Unschedulable"  # An autoscaler adds nodes for this reason alone.
-WANT_OF_NODES = ("NoRoom", "NoUsableNode")
+WANT_OF_NODES = ("NoRoom", "NoUsableNode", "Constraint")
 MOST_WAITING = 100
 FIGURES = re.compile(r"[0-9]+[a-zA-Z]*")
 
@@ -39,7 +39,9 @@ class PodConditions:
                 return
             if member not in waited or member in self._writing or member.pod.gated or not member.claim.raw:
                 continue
-            reason = member.hold or (of_task(member.seat.task) if member.seat and not member.seat.container else None)
+            reason, seat = member.hold, member.seat
+            if seat and not reason:
+                reason = provisioning(seat.container, self._scheduler.books) if seat.container else of_task(seat.task)
             if reason and _is_news(find_condition(member.claim.raw["status"], SCHEDULED), reason):
                 self._writing.add(member)
                 self._writer.submit(partial(self._write, member, reason))

@@ -11,6 +11,8 @@ from collections.abc import Callable
 from itertools import count
 
 from yarnkube.api import names
+from yarnkube.cluster import volume_specs
+from yarnkube.cluster import recount
 from yarnkube.cluster.budgets import Budgets
 from yarnkube.cluster.client import Client, Json
 from yarnkube.cluster.inventory import Inventory
@@ -37,6 +39,7 @@ OTHER_REQUESTS = 8  # Apart from the pods', so that a new application does not w
 MOST_UNWRITTEN = 1000  # Grants beyond these would be stale by the time that they were written.
 
 RECONSIDER_SECONDS = 3
+AUDIT_SECONDS = 120
 
 OUR_PODS = f"spec.schedulerName={names.SCHEDULER}"
 OTHER_PODS = f"spec.schedulerName!={names.SCHEDULER},spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"
@@ -54,7 +57,7 @@ class Replica:
         self.configuration = configuration = Configuration(scheduler, inventory)
         self.statuses = Statuses(self.writer, self.settle)
         self.applications = applications = Applications(scheduler, configuration, ledger, self.writer, self.statuses)
-        self.namespaces = namespaces = Namespaces()
+        self.namespaces = namespaces = Namespaces(scheduler.books.neighbourhood.set_namespace)
         budgets = Budgets(ledger)
         scheduler.preemptor.budgets = budgets.covering
 
@@ -67,11 +70,13 @@ class Replica:
             return Mirror(client, plural, pulse.before(changed), pulse.before(removed))
 
         self._pods = watch("/api/v1/pods", ledger.pod_changed, ledger.pod_removed, OUR_PODS)
+        storage = volume_specs.feeds(scheduler.books.neighbourhood.storage)
         self.watches = [
             self._pods,
             watch("/api/v1/pods", inventory.foreign_pod_changed, inventory.vacate, OTHER_PODS),
             watch("/api/v1/nodes", inventory.node_changed, inventory.node_removed),
             watch("/api/v1/namespaces", namespaces.changed, namespaces.removed),
+            *(watch(path, feed.changed, feed.removed) for path, feed in storage.items()),
             watch("/apis/policy/v1/poddisruptionbudgets", budgets.changed, budgets.removed),
             watch(
                 f"/api/v1/namespaces/{namespace}/configmaps",
@@ -95,6 +100,11 @@ class Replica:
             *(each.listed for each in self.mirrors),
             self.configuration.has_settings,
         ]
+
+    @property
+    def problem(self) -> str:
+        """Why it should be restarted, or nothing."""
+        return next(filter(None, (watch.problem for watch in self.watches)), "")
 
     def settle(self) -> None:
         self.configuration.apply()
@@ -169,3 +179,5 @@ class Replica:
             if second % SIGHTING_SECONDS == 0:
                 self.pulse()
                 self.ledger.sweep()
+            if second % AUDIT_SECONDS == 0:
+                recount.check(self.scheduler.books, self.inventory, self.ledger)

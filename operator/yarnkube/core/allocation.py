@@ -143,7 +143,7 @@ class Pass:
         if self._skipped and self._held_for_another(lane, node):
             return False
         container = books.grant(ask, want, node)
-        if container.locality is Locality.NODE_LOCAL:
+        if container.locality is Locality.NODE_LOCAL and not (pool.fit or container in books.neighbourhood.counted):
             if pool not in self._matchings:
                 self._matchings[pool] = Matching(pool)
             self._matchings[pool].add(container, wishes)

@@ -15,6 +15,7 @@ from yarnkube.core.nodes import Node
 from yarnkube.core.pools import Pool, Shape
 from yarnkube.core.ranges import Ranges
 from yarnkube.core.resources import Resources, Tally
+from yarnkube.core.rules import Mount, Traits
 
 if TYPE_CHECKING:
     from yarnkube.core.demand import Lane
@@ -104,6 +105,10 @@ class Ask:
     waiting: int = 0
     wants: dict[Want, None] = field(default_factory=dict)  # Those with waiting containers.
     live: dict[int, Container] = field(default_factory=dict)
+    traits: dict[int, Traits] = field(default_factory=dict)  # Of waiting containers that have labels of their own.
+    # A container whose shape is not its task's waits in an ask of its own, by index. Once granted it is its home's.
+    variants: dict[int, Ask] = field(default_factory=dict)
+    home: Ask | None = None
     # The rest is the scheduler's working state.
     pools: list[Pool] = field(default_factory=list)  # Its own partition's, then those that it may borrow.
     lanes: list[Lane] = field(default_factory=list)
@@ -119,6 +124,11 @@ class Ask:
     def is_master(self) -> bool:
         return self is self.app.master
 
+    def traits_of(self, index: int) -> Traits | None:
+        return self.traits.get(index) or (
+            self.shape.traits.numbered(index) if self.shape and self.shape.traits else None
+        )
+
 
 @dataclass(slots=True, eq=False)
 class Container:
@@ -133,6 +143,11 @@ class Container:
     borrowed: bool = False
     stopping: bool = False
     doomed_for: Reservation | None = None
+    traits: Traits | None = None  # Until its pod is seen, only if it has rules.
+
+    @property
+    def mounts(self) -> tuple[Mount, ...]:
+        return self.traits.marks.mounts if self.traits and self.traits.marks else ()
 
     @property
     def is_charged(self) -> bool:

@@ -6,6 +6,7 @@ from yarnkube.core import user_limits
 from yarnkube.core.applications import Action, Application, Ask, Container, Decision, Locality, Reservation, Want
 from yarnkube.core.config import Policy
 from yarnkube.core.demand import Demand
+from yarnkube.core.neighbourhood import Neighbourhood
 from yarnkube.core.nodes import Node
 from yarnkube.core.partitions import Topology
 from yarnkube.core.queues import QueueTree, Share
@@ -18,9 +19,10 @@ class Books:
         self.policy = Policy()
         self.topology = Topology()
         self.tree = QueueTree()
-        self.demand = Demand(self.topology)
-        self.timers = Timers(now)
         self.applications: dict[str, Application] = {}
+        self.neighbourhood = Neighbourhood(self.topology, self.applications)
+        self.demand = Demand(self.topology, self.neighbourhood)
+        self.timers = Timers(now)
         self.decisions: list[Decision] = []
         self.changed: dict[Application, None] = {}  # Since the owner of their status last looked.
         self.unsettled = True  # Something has happened that could let a container start.
@@ -33,7 +35,11 @@ class Books:
         size, locality = ask.pools[0].size, want.locality(node)
         if locality is Locality.NODE_LOCAL:
             ask.delayed_since = None
-        return self.enter(ask, want, self.demand.take(ask, want), node, size, locality)
+        has_rules = ask.home or ask.pools[0].fit
+        container = self.enter(ask.home or ask, want, self.demand.take(ask, want), node, size, locality)
+        if has_rules and (traits := ask.traits_of(container.index)):
+            self.neighbourhood.describe(container, traits)
+        return container
 
     def enter(self, ask: Ask, want: Want, index: int, node: Node, size: Resources, locality: Locality) -> Container:
         share = ask.app.queue.share(node.partition)
@@ -52,12 +58,15 @@ class Books:
         container.borrowed = partition.is_lent and not ask.label and not ask.is_master
         container.node.containers[container] = None
         self._post(container, 1)
+        if container.traits or self.neighbourhood.censuses:
+            self.neighbourhood.enter(container)
         if ask.is_master and ask.app.active:
             self.charge_master(ask.app, (container.share, container.size))
 
     def discharge(self, container: Container) -> None:
         del container.node.containers[container]
         self._post(container, -1)
+        self.neighbourhood.leave(container)
 
     def charge_master(self, app: Application, charge: tuple[Share, Resources] | None) -> None:
         """A master counts from its application's activation, before its container exists."""
@@ -73,6 +82,7 @@ class Books:
         reservation.want.held += sign
         reservation.node.held.add(reservation.size, sign)
         reservation.node.occupy(reservation.size, sign)
+        self.neighbourhood.hold(reservation, sign)
         for share in reservation.share.lineage:
             share.held.add(reservation.size, sign)
 
@@ -87,6 +97,20 @@ class Books:
         self.demand.room_on(node)
         if node.held:
             self.freed[node] = None
+
+    def rouse(self) -> None:
+        """Have a pass follow if a rule may admit a node that it did not."""
+        neighbourhood = self.neighbourhood
+        if neighbourhood.stirred or neighbourhood.has_news:
+            stirred, neighbourhood.stirred, self.unsettled = neighbourhood.stirred, set(), True
+            self.demand.wake([ask for ask in self.demand.parked if any(pool.fit in stirred for pool in ask.pools)])
+
+    def after_pass(self) -> None:
+        """A grant can open nodes to others. What the pass only tried out and undid must not cause another."""
+        self.demand.follow_rules()
+        if self.decisions or self.unsettled:
+            self.rouse()
+        self.neighbourhood.stirred.clear()
 
     def user_limit(self, share: Share) -> user_limits.UserLimit | None:
         return user_limits.UserLimit(share, self.policy) if user_limits.applies(share.queue, self.policy) else None

@@ -1,7 +1,7 @@
 """Where preemption makes room for a container. The gentlest way that works anywhere is taken.
 
 Within a round, room to be had only shrinks. So each search goes on where the last for the same shape left off, and
-a node that could not be cleared is not tried again.
+a node that could not be cleared is not tried again. A shape with rules starts afresh, since a claim can open a node.
 """
 
 from collections import deque
@@ -105,7 +105,7 @@ class Search:
         """Room that is coming anyway."""
         pool = claim.ask.pools[0]
         key = claim.ask if alone else pool
-        if key not in self._spares:
+        if key not in self._spares or pool.fit:
             self._spares[key] = _Spare(deque(pool.roomy))
         spare = self._spares[key]
         spare.nodes += chain(self._vacated[spare.seen :], (victim.node for victim in headroom))
@@ -121,7 +121,7 @@ class Search:
         """On the node of the first candidate that can be cleared."""
         # Siblings may take the same containers from other queues.
         key = claim.reach, claim.ask.pools[0], claim.ask if alone or claim.reach.own_leaf else claim.share.parent
-        if key not in self._trails:
+        if key not in self._trails or claim.ask.pools[0].fit:
             self._trails[key] = self._trail(claim, wishes)
         trail, victims = self._trails[key], self._victims
         while trail.open_nodes and (container := trail.current or next(trail.candidates, None)):

@@ -13,6 +13,7 @@ from operator import attrgetter
 from yarnkube.core import ordering
 from yarnkube.core.applications import Application, Ask, Locality, Want
 from yarnkube.core.locality import Wishes
+from yarnkube.core.neighbourhood import Neighbourhood
 from yarnkube.core.nodes import Node
 from yarnkube.core.partitions import Topology
 from yarnkube.core.pools import Pool, Pools
@@ -51,8 +52,9 @@ class Lane:
 
 
 class Demand:
-    def __init__(self, topology: Topology) -> None:
-        self.pools = Pools()
+    def __init__(self, topology: Topology, neighbourhood: Neighbourhood) -> None:
+        self.pools = Pools(neighbourhood.open)
+        self._neighbourhood = neighbourhood
         self.asks: dict[Ask, None] = {}  # All that could be placed, parked or not.
         self.parked: set[Ask] = set()
         self._parked_for_racks: set[Ask] = set()
@@ -94,7 +96,8 @@ class Demand:
             if not ask.label and not ask.is_master:
                 path = ask.app.queue.path
                 partitions += [other for other in self._topology.partitions.values() if other.lends_to(path)]
-            ask.pools = [self.pools.acquire(partition, ask.shape) for partition in partitions]
+            shape = self._neighbourhood.shape_of(ask, ask.shape, partitions)
+            ask.pools = [self.pools.acquire(partition, shape) for partition in partitions]
         if not ask.lanes and ask not in self.parked:
             self._enter_lanes(ask)
 
@@ -117,6 +120,11 @@ class Demand:
             self.unlist(ask)
         for ask in asks:
             self.sync(ask)
+
+    def follow_rules(self) -> None:
+        """Between passes: another pod's anti-affinity may have put a rule on an ask since it was listed."""
+        while self._neighbourhood.has_news:
+            self.relist(self._neighbourhood.outdated(self.asks))
 
     def rerank(self, app: Application) -> None:
         rank = ordering.of_application(app, self._topology.total)

@@ -1,10 +1,14 @@
 """Gangs: a minimum of containers that start together or not at all."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from yarnkube.core.applications import Application, Ask, Container, Locality, Reservation
+from yarnkube.core.applications import Application, Ask, Container, Locality, Reservation, Want
 from yarnkube.core.books import Books
 from yarnkube.core.locality import Choice
+from yarnkube.core.nodes import Node
+
+Place = tuple[Ask, Want, Node]
 
 
 def missing(app: Application) -> int:
@@ -39,22 +43,41 @@ def start(app: Application, books: Books, borrowing: bool, reserved: Iterable[Re
     needed, asks = missing(app), members(app)
     if sum(_at_most(ask, borrowing) for ask in asks) < needed:
         return []
-    granted: list[Container] = []
-    for held in reserved:
-        fits = len(granted) < needed and held.node.has_room(held.size) and books.within_limits(held.ask, held.share)
-        if fits and books.demand.wishes(held.ask).admits(held.want, held.node):
-            granted.append(books.grant(held.ask, held.want, held.node))
-    for ask in asks:
-        while len(granted) < needed and ask.waiting and (choice := best_place(ask, books, borrowing)):
-            granted.append(books.grant(ask, *choice))
-    if len(granted) == needed:
-        app.gang = 0
-        return granted
-    for container in granted:
-        books.strike(container)
-        books.demand.add(container.ask, container.want, container.index, container.index + 1)
-        books.demand.sync(container.ask)
+    for first in chain([[(held.ask, held.want, held.node) for held in reserved]], _foundations(asks, books)):
+        if granted := _attempt(asks, needed, books, borrowing, first):
+            app.gang = 0
+            return granted
     return []
+
+
+def _attempt(asks: list[Ask], needed: int, books: Books, borrowing: bool, first: list[Place]) -> list[Container]:
+    granted: dict[Container, Ask] = {}
+    for ask, want, node in first:
+        fits = len(granted) < needed and node.has_room(ask.pools[0].size)
+        fits = fits and books.within_limits(ask, ask.app.queue.share(node.partition))
+        if fits and books.demand.wishes(ask).admits(want, node):
+            granted[books.grant(ask, want, node)] = ask
+    before = -1
+    while before < len(granted):  # One member's rules may need another to be placed.
+        before = len(granted)
+        for ask in asks:
+            while len(granted) < needed and ask.waiting and (choice := best_place(ask, books, borrowing)):
+                granted[books.grant(ask, *choice)] = ask
+    if len(granted) == needed:
+        return list(granted)
+    for container, ask in granted.items():
+        books.strike(container)
+        books.demand.add(ask, container.want, container.index, container.index + 1)
+        books.demand.sync(ask)
+    return []
+
+
+def _foundations(asks: list[Ask], books: Books) -> Iterator[list[Place]]:
+    """A gang that must stay together, in one rack say, is tried in each."""
+    for ask in asks:
+        if (pool := ask.pools[0]).fit and pool.refresh() and (nodes := pool.fit.foundations(pool.roomy)):
+            yield from ([(ask, want, node)] for node in nodes if (want := books.demand.wishes(ask).wanting(node)))
+            return
 
 
 def best_place(ask: Ask, books: Books, borrowing: bool = False) -> Choice | None:

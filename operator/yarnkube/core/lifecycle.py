@@ -293,8 +293,23 @@ class Run:
 
     def ask_for(self, task: Task, index: int) -> None:
         if self.wants(task, index) and index not in task.ask.live:
+            self._scheduler.drop_variant(task.ask, index)
             self._scheduler.request(task.ask, task.want(index), index, index + 1)
             self._touch()
+
+    def ask_as(self, task: Task, index: int, shape: Shape) -> None:
+        """For a staged container, which may have come to differ from its template in all but size."""
+        ask = task.ask
+        if not (ask.shape and self.wants(task, index)) or index in ask.live:
+            return
+        shape = replace(shape, size=ask.shape.size)
+        if shape != ask.shape and not ask.is_master:
+            self._scheduler.request_variant(ask, task.want(index), index, shape)
+            self._touch()
+            return
+        if shape != ask.shape:
+            self._scheduler.set_shape(ask, shape)
+        self.ask_for(task, index)
 
     def stage_first(self, task: Task) -> None:
         """Each container must exist, and be cleared by `ask_for`, before it is placed. Call `proceed` afterwards."""
@@ -302,7 +317,7 @@ class Run:
         task.staged = True
 
     def skip_attempt(self, task: Task, index: int) -> None:
-        """A staged container went away before it was placed."""
+        """Its container went away, or never came, without having run. The next has another number."""
         before = task.attempt(index)
         task.progress.attempts[index] = Attempt(before.number + 1, before.failures)
         self._scheduler.withdraw(task.ask, task.want(index), index, index + 1)
@@ -332,6 +347,8 @@ class Run:
 
     def _hold_back(self, task: Task) -> None:
         task.released, task.unstaged = False, Ranges()
+        for index in list(task.ask.variants):
+            self._scheduler.drop_variant(task.ask, index)
         for want in list(task.ask.wants):
             self._scheduler.withdraw(task.ask, want)
 

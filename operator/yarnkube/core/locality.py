@@ -102,9 +102,9 @@ class Wishes:
         return node not in self._banned and node.rack not in self._banned_racks
 
     def admits(self, want: Want, node: Node) -> bool:
-        """Whether the blacklist and hard locality let a container run on the node."""
+        """Whether the blacklist, the rules and hard locality let a container run on the node."""
         is_hard = not self._ask.relax_locality and bool(want.hosts or want.racks)
-        return self.allows(node) and not (is_hard and want.locality(node) is Locality.OFF_SWITCH)
+        return self._is_open(node) and not (is_hard and want.locality(node) is Locality.OFF_SWITCH)
 
     def add(self, want: Want) -> list[Node | str]:
         """Index a want, and return the hosts and racks that the ask has not named before."""
@@ -129,10 +129,10 @@ class Wishes:
         return new
 
     def on_its_host(self, pool: Pool, in_pass: int | None = None) -> Choice | None:
-        """Room only shrinks during a pass, so within one each host is ruled out once."""
+        """Room only shrinks during a pass, so within one each host is ruled out once, unless by a rule."""
         if not self.on_host:
             return None
-        if in_pass is None or self._candidates_for != (pool, in_pass):
+        if in_pass is None or pool.fit or self._candidates_for != (pool, in_pass):
             self._candidates_for = pool, in_pass
             self._candidates = deque(_common(self.on_host, pool.roomy))
         candidates = self._candidates
@@ -157,7 +157,7 @@ class Wishes:
 
     def wanting(self, node: Node) -> Want | None:
         """The want that suits a given node best, of those that could still use a reservation."""
-        if not self.allows(node):
+        if not self._is_open(node):
             return None
         rest = self._everyone if self._ask.relax_locality else self._placeless
         for line in (self.on_host.get(node), self.on_rack.get(node.rack), rest):
@@ -167,6 +167,9 @@ class Wishes:
 
     def wanted_hosts(self, among: Mapping[Node, object]) -> Iterator[tuple[Node, Want]]:
         return ((node, want) for node in _common(self.on_host, among) if (want := _first(self.on_host[node])))
+
+    def _is_open(self, node: Node) -> bool:
+        return self.allows(node) and not self._ask.pools[0].objection(node)
 
     def _host(self, name: str) -> _Host | None:
         if name not in self._hosts:

@@ -2,6 +2,7 @@
 
 Until a pass ends its node-local grants are only intentions, so they can move. This finds an augmenting path
 among them, which makes the grants of one pool a maximum matching of splits to hosts instead of a first fit.
+A grant that has rules, or that a rule counts, stays where it is.
 """
 
 from collections import deque

@@ -7,13 +7,16 @@ from collections import Counter, OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from yarnkube.core.fits import Fit
 from yarnkube.core.nodes import Node
 from yarnkube.core.partitions import Partition
 from yarnkube.core.resources import Resources, describe
+from yarnkube.core.rules import Rules, Traits
 from yarnkube.core.selectors import NodeFilter
 
 HEARTBEAT_SECONDS = 1.0
 SPARE_POOLS = 64
+MOST_SCORED = 100  # A container with preferences about other pods takes the best of this many nodes.
 
 Ring = OrderedDict[Node, None]
 
@@ -22,6 +25,8 @@ Ring = OrderedDict[Node, None]
 class Shape:
     size: Resources
     filter: NodeFilter = field(default_factory=NodeFilter)
+    rules: Rules | None = None
+    traits: Traits | None = field(default=None, compare=False)
 
     def objection(self, node: Node) -> str:
         """Why the node would not do even if it were empty, or nothing."""
@@ -36,8 +41,9 @@ class Shape:
 
 
 class Pool:
-    def __init__(self, partition: Partition, shape: Shape) -> None:
+    def __init__(self, partition: Partition, shape: Shape, fit: Fit | None = None) -> None:
         self.partition = partition
+        self.fit = fit  # If the shape has rules. Then a node is `roomy` only while they admit it.
         self.shape = shape
         self.size = shape.size
         self.users = 0
@@ -59,16 +65,25 @@ class Pool:
             for node in reversed(list(self.partition.changed_since(seen))):
                 if node.described > seen:
                     self._filter(node)
-                if node in self.eligible and node.has_room(self.size) != (node in self.roomy):
-                    self._toggle(node)
+                if node in self.eligible:
+                    self._check(node)
+        if self.fit:
+            for node in self.fit.doubtful(self.eligible):
+                if node in self.eligible:
+                    self._check(node)
         return bool(self.roomy)
 
+    def objection(self, node: Node) -> str:
+        """Why the rules keep a container off the node for now, or nothing."""
+        return self.fit.objection(node) if self.fit else ""
+
     def places(self) -> int:
-        """How many containers there is room for."""
+        """How many containers there is room for. The rules may allow fewer."""
         if self._places[0] != self.partition.tick:
             self.refresh()
             needs = [(name, amount) for name, amount in self.size.items() if amount]
-            fits = (min(node.slots, *(node.free[name] // amount for name, amount in needs)) for node in self.roomy)
+            nodes = [node for node in self.eligible if node.has_room(self.size)] if self.fit else self.roomy
+            fits = (min([node.slots, *(node.free[name] // amount for name, amount in needs)]) for node in nodes)
             self._places = self.partition.tick, sum(fits)
         return self._places[1]
 
@@ -80,7 +95,12 @@ class Pool:
 
     def any_node(self, allows: Callable[[Node], bool]) -> Node | None:
         for ring in self._tiers.values():
-            if node := next_in_turn(ring, allows):
+            if self.fit and self.fit.has_leanings:
+                turns = (next_in_turn(ring, allows) for _ in range(min(len(ring), MOST_SCORED)))
+                if node := max(filter(None, turns), key=self.fit.score, default=None):
+                    ring.move_to_end(node)
+                    return node
+            elif node := next_in_turn(ring, allows):
                 return node
         return None
 
@@ -101,6 +121,10 @@ class Pool:
         self.eligible[node] = self._tiers[score], self.racks.setdefault(node.rack, Ring())
         self._rack_of[node] = node.rack
         self.rack_sizes[node.rack] += 1
+
+    def _check(self, node: Node) -> None:
+        if (node.has_room(self.size) and not (self.fit and self.fit.objection(node))) != (node in self.roomy):
+            self._toggle(node)
 
     def _toggle(self, node: Node) -> None:
         tier, rack = self.eligible[node]
@@ -123,19 +147,25 @@ def next_in_turn(ring: Ring, allows: Callable[[Node], bool]) -> Node | None:
 class Pools:
     """Shares pools among equal shapes, and keeps a few that nothing uses for the next application."""
 
-    def __init__(self) -> None:
+    def __init__(self, open_fit: Callable[[Rules, NodeFilter], Fit]) -> None:
+        self._open_fit = open_fit
         self.in_use: dict[tuple[Partition, Shape], Pool] = {}
         self._spare: OrderedDict[tuple[Partition, Shape], Pool] = OrderedDict()
 
     def acquire(self, partition: Partition, shape: Shape) -> Pool:
         key = partition, shape
-        pool = self.in_use[key] = self.in_use.get(key) or self._spare.pop(key, None) or Pool(partition, shape)
+        if (pool := self.in_use.get(key) or self._spare.pop(key, None)) is None:
+            pool = Pool(partition, shape, self._open_fit(shape.rules, shape.filter) if shape.rules else None)
+        self.in_use[key] = pool
         pool.users += 1
         return pool
 
     def release(self, pool: Pool) -> None:
         pool.users -= 1
-        if not pool.users:
+        if not pool.users and pool.fit:  # Its counts cost something to keep.
+            del self.in_use[pool.partition, pool.shape]
+            pool.fit.close()
+        elif not pool.users:
             key = pool.partition, pool.shape
             self._spare[key] = self.in_use.pop(key)
             if len(self._spare) > SPARE_POOLS:

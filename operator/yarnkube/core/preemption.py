@@ -104,7 +104,7 @@ class Preemptor:
                     view.take(victim)
             self._books.hold(held)
             view.promise(held, 1)
-        enough = all(map(view.covers, claim))
+        enough = all(map(view.covers, claim)) and all(map(view.keeps_rules, fresh))
         for held in fresh:
             held.confirmed = enough
             if not enough:

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from itertools import chain
 
 from yarnkube.core import gangs, master_limits
-from yarnkube.core.applications import Ask
+from yarnkube.core.applications import Ask, Container
 from yarnkube.core.books import Books
 from yarnkube.core.pools import Pool
 from yarnkube.core.queues import Share
 from yarnkube.core.resources import NOTHING, describe, quantity
 
 NAMED = 5
+FULL = "full"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,14 +32,23 @@ def why(ask: Ask, books: Books) -> Reason:
     pool.refresh()
     return (
         _label(ask, share, books)
+        or _volume(ask, pool)
         or _no_node(pool)
         or _fair_master_limit(ask)
         or _maximum(share, pool)
         or _user_limit(ask, share, books)
+        or _rules(ask, pool)
         or _gang(ask)
         or _place(ask, pool, books)
         or _no_room(ask, share, pool, books)
     )
+
+
+def provisioning(container: Container, books: Books) -> Reason | None:
+    """Why one that has been granted is not on its node yet."""
+    if not (container.mounts and (unbound := books.neighbourhood.storage.unbound(container.mounts))):
+        return None
+    return Reason("Provisioning", f"node {container.node} is held while the claim {unbound[0].name} gets its volume")
 
 
 def some(names: Iterable[str]) -> str:
@@ -63,6 +73,11 @@ def _label(ask: Ask, share: Share, books: Books) -> Reason | None:
             f'queue {barred.queue} has no capacity on the node label "{label}"; set its nodeLabelCapacities.{label}',
         )
     return None
+
+
+def _volume(ask: Ask, pool: Pool) -> Reason | None:
+    obstacle = pool.fit.obstacle() if pool.fit and not ask.reservations else ""
+    return Reason("Volume", obstacle) if obstacle else None
 
 
 def _no_node(pool: Pool) -> Reason | None:
@@ -103,6 +118,16 @@ def _user_limit(ask: Ask, share: Share, books: Books) -> Reason | None:
     )
 
 
+def _rules(ask: Ask, pool: Pool) -> Reason | None:
+    if not pool.fit or pool.roomy or ask.reservations:
+        return None
+    objections = Counter(pool.objection(node) or FULL for node in pool.eligible)
+    if list(objections) == [FULL]:
+        return None
+    detail = ", ".join(f"{count} {objection}" for objection, count in objections.most_common(NAMED))
+    return Reason("Constraint", f"no usable node in {pool.partition} can take it now: {detail}")
+
+
 def _gang(ask: Ask) -> Reason | None:
     if not gangs.waits(ask):
         return None
@@ -133,7 +158,7 @@ def _host_state(host: str, ask: Ask, books: Books) -> str:
         return "on the blacklist"
     if all(node.partition is not usable.partition for usable in ask.pools):
         return f"in {node.partition}"
-    return pool.shape.objection(node) or ("free" if node.has_room(pool.size) else "full")
+    return pool.shape.objection(node) or pool.objection(node) or ("free" if node.has_room(pool.size) else FULL)
 
 
 def _no_room(ask: Ask, share: Share, pool: Pool, books: Books) -> Reason:

@@ -96,7 +96,7 @@ class Reservations:
         freed.clear()
         granted: list[Container] = []
         for ask in list(self._holders):
-            if not (ask.reservations and ask.pools and (self._holders[ask] or ask.pools[0].refresh())):
+            if not (ask.reservations and ask.pools and (self._holders[ask] or _may_have_room(ask))):
                 continue
             if gangs.waits(ask):
                 granted += self.start_gang(ask.app, borrowing=False)
@@ -125,14 +125,26 @@ class Reservations:
                 continue
             if any(above.over_ceiling(size, above.held if cleared else size) for above in share.lineage):
                 return
+            if self._awaits_turn(reservation):
+                del hopeful[reservation]
+                self._books.freed[node] = None
+                continue
             self.drop([reservation])
             # Preemption checked the user limit when it began. Its victims' return as demand may have lowered it.
             allowed = reservation.preempts or self._books.within_user_limit(ask.app, share)
             if allowed and self._books.demand.wishes(ask).admits(reservation.want, node):
                 yield self._books.grant(ask, reservation.want, node)
 
+    def _awaits_turn(self, reservation: Reservation) -> bool:
+        """A spread may need another of the ask's containers to start first, whose victims are still there."""
+        pool = reservation.ask.pools[0]
+        if not pool.fit or not any(each.is_charged for held in reservation.ask.reservations for each in held.victims):
+            return False
+        with self.lifted([reservation]):
+            return bool(pool.objection(reservation.node))
+
     def _redeem_elsewhere(self, ask: Ask) -> Iterator[Container]:
-        while ask.reservations and ask.pools and ask.pools[0].refresh():
+        while ask.reservations and ask.pools and _may_have_room(ask):
             newest = next(reversed(ask.reservations))
             with self.lifted([newest]):
                 choice = gangs.best_place(ask, self._books)
@@ -197,6 +209,11 @@ class Reservations:
         if reservation.is_kept:
             reservation.ask.overtaken_since = None
             self.drop([reservation])
+
+
+def _may_have_room(ask: Ask) -> bool:
+    """One with rules can be kept off other nodes by its own reservation."""
+    return ask.pools[0].refresh() or ask.pools[0].fit is not None
 
 
 def _would_fit(node: Node, size: Resources) -> bool:

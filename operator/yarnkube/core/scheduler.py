@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import partial
 
 from yarnkube.core import capacities, gangs, reasons
@@ -43,12 +44,15 @@ class Scheduler:
         books = self.books
         books.timers.advance(now)
         self.apportion()
+        books.rouse()
         if books.unsettled and limit > 0:
             self.activation.run()
+            books.demand.follow_rules()
             if Pass(books, self.reservations).run(limit):
                 self.preemptor.after_pass()
             else:
                 books.unsettled = True
+            books.after_pass()
         decisions, books.decisions = books.decisions, []
         return decisions
 
@@ -209,7 +213,7 @@ class Scheduler:
         with self._replanned(ask.app) if ask.is_master else nullcontext():
             self.reservations.drop(ask.reservations)
             self.books.demand.unlist(ask)
-            ask.shape = Shape(self.books.policy.normalize(shape.size), shape.filter)
+            ask.shape = replace(shape, size=self.books.policy.normalize(shape.size))
         self.reconsider(ask)
 
     def amend(self, app: Application, priority: int, blacklist: Blacklist) -> None:
@@ -239,7 +243,7 @@ class Scheduler:
         app.finished = True
         self.reservations.drop(app.reservations())
         self.activation.withdraw(app)
-        for ask in app.asks:
+        for ask in list(app.asks):
             for want in list(ask.wants):
                 self.withdraw(ask, want)
         for container in app.containers():
@@ -301,12 +305,31 @@ class Scheduler:
         self.reconsider(ask)
 
     def withdraw(self, ask: Ask, want: Want, start: int = 0, stop: int = sys.maxsize) -> None:
+        if stop == start + 1:
+            self.drop_variant(ask, start)
         self.books.demand.remove(ask, want, start, stop)
         self.reconsider(ask)
 
+    def request_variant(self, home: Ask, want: Want, index: int, shape: Shape) -> None:
+        """Ask for one container with the size of its task, and a filter or rules of its own."""
+        ask = home.variants.get(index)
+        if not (ask and ask.shape == shape):
+            self.withdraw(home, want, index, index + 1)
+            ask = home.variants[index] = self.add_ask(home.app, home.name, home.label, home.relax_locality)
+            ask.home, ask.shape, ask.paused = home, shape, home.paused
+        if not ask.waiting:
+            self.request(ask, Want(want.hosts, want.racks), index, index + 1)
+
+    def drop_variant(self, home: Ask, index: int) -> None:
+        if ask := home.variants.pop(index, None):
+            for want in list(ask.wants):
+                self.withdraw(ask, want)
+            self.remove_ask(ask)
+
     def pause(self, ask: Ask, paused: bool) -> None:
-        ask.paused = paused
-        self.reconsider(ask)
+        for each in (ask, *ask.variants.values()):
+            each.paused = paused
+            self.reconsider(each)
 
     def adopt(self, ask: Ask, want: Want, index: int, node: str, size: Resources, locality: Locality) -> Container:
         """Charge a container that already exists, whatever the limits say."""
@@ -338,6 +361,7 @@ class Scheduler:
 
     def release(self, container: Container) -> None:
         """It has ended, or never began."""
+        self.drop_variant(container.ask, container.index)
         self.books.strike(container)
         self.books.room_on(container.node)
         self._forget_if_gone(container.node)

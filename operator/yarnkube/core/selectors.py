@@ -74,6 +74,9 @@ class NodeFilter:
             return "not matched by the node affinity"
         return next((f"tainted with {taint.key}" for taint in taints if taint.is_hard and self._minds(taint)), "")
 
+    def tolerates(self, taints: tuple[Taint, ...]) -> bool:
+        return not any(taint.is_hard and self._minds(taint) for taint in taints)
+
     def score(self, labels: Mapping[str, str], taints: tuple[Taint, ...]) -> tuple[int, int]:
         """Higher is better: first the fewest soft taints, then the weight of the preferences that hold."""
         liked = sum(weight for weight, term in self.preferences if selects(term, labels))

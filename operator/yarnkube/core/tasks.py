@@ -73,6 +73,14 @@ class Task:
         return self.progress.attempts.get(index) or Attempt()
 
     @property
+    def waiting(self) -> int:
+        return sum(ask.waiting for ask in self.asks)
+
+    @property
+    def asks(self) -> list[Ask]:
+        return [self.ask, *self.ask.variants.values()]
+
+    @property
     def is_complete(self) -> bool:
         succeeded = self.progress.succeeded
         return len(succeeded) >= self.count and next(succeeded.gaps(self.count), None) is None

@@ -12,6 +12,7 @@ from yarnkube.core.applications import Application, Ask, Container, Rank, Reserv
 from yarnkube.core.books import Books
 from yarnkube.core.config import Policy
 from yarnkube.core.fair_shares import Entitlements
+from yarnkube.core.fits import Fit
 from yarnkube.core.nodes import Node
 from yarnkube.core.partitions import Partition
 from yarnkube.core.queues import Share, User
@@ -84,6 +85,7 @@ class Victims:
         self.taken: dict[Container, None] = {}  # Through this view, in order.
         self.promised: dict[User | Application, Tally] = defaultdict(Tally)  # The room that preemption holds for each.
         self.budgets_bind = False
+        self._fits: set[Fit] = set()  # Of those that room is held for.
         for node in partition.nodes:
             for container in node.containers:
                 if container.stopping or container.doomed_for:
@@ -102,6 +104,7 @@ class Victims:
         app = reservation.ask.app
         self.promised[app].add(reservation.size, sign)
         self.promised[app.user].add(reservation.size, sign)
+        self._fits.update(pool.fit for pool in reservation.ask.pools[:1] if pool.fit)
 
     def take(self, container: Container) -> None:
         self.taken[container] = None
@@ -204,6 +207,16 @@ class Victims:
             and not any(s.ceiling and s.over_ceiling(size, self._leaving[s] + size) for s in held.share.lineage)
         )
 
+    def keeps_rules(self, held: Reservation) -> bool:
+        """Whether its container's rules would still admit the node, once those that are leaving have gone."""
+        if not (held.ask.pools and (fit := held.ask.pools[0].fit)):
+            return True
+        self._books.hold(held, -1)
+        with self._books.neighbourhood.without([container for container in self._gone if fit.leans_on(container)]):
+            objection = fit.objection(held.node)
+        self._books.hold(held)
+        return not objection
+
     def without_needless(self, chosen: list[Container], enough_without: Callable[[Container], bool]) -> list[Container]:
         """Spare those whose room the others make up for. A master's containers go with it in any case."""
         needed: list[Container] = []
@@ -228,6 +241,8 @@ class Victims:
     def may_take(self, container: Container, claim: Claim) -> bool:
         if container in self._gone or not self._yields(container, claim):
             return False
+        if container in self._books.neighbourhood.counted and self._is_leaned_on(container, claim):
+            return False
         # The end of a master ends its application's other containers, so they must be accounted for first.
         if container.ask.is_master and any(self._dependants(container)):
             return False
@@ -236,6 +251,10 @@ class Victims:
         breaks = any(self._leaving_count[budget.key] >= budget.allowed for budget in self._budgets(container))
         self.budgets_bind |= breaks
         return not breaks
+
+    def _is_leaned_on(self, container: Container, claim: Claim) -> bool:
+        """Whether a claimant's affinity or spread counts on it."""
+        return any(fit and fit.leans_on(container) for fit in (*self._fits, *(pool.fit for pool in claim.ask.pools)))
 
     def _yields(self, container: Container, claim: Claim) -> bool:
         """Whether fairness allows it."""
