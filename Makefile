@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-cgroup-v2 lint format generate record-hadoop
+.PHONY: install demo test test-cgroup-v2 test-faults lint format generate record-hadoop
 
 install: .venv/installed .tools/kubernetes/installed
 
@@ -23,6 +23,10 @@ test: install lint
 # The CPU limit on cgroup v2. Where kind's nodes have v1, a virtual machine joins the cluster.
 test-cgroup-v2: install
 	YARNKUBE_KIND_WORKER=cgroup-v2 $(BIN)/pytest tests/kind/test_cpu_*.py
+
+# The fault simulation on many more seeds than `make test` runs.
+test-faults: .venv/installed
+	PYTHONPATH=hack $(BIN)/python -m tests.faults 0 10000
 
 lint: .venv/installed
 	$(BIN)/ruff check

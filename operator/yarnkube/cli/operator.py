@@ -23,6 +23,7 @@ def operator(
     from kubernetes.aio.config import ConfigException
 
     from yarnkube.cluster.lease import LeaseLost
+    from yarnkube.cluster.recount import Drift
     from yarnkube.controllers import process
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
@@ -31,5 +32,5 @@ def operator(
     logging.getLogger("kopf.objects").addFilter(lambda record: "failed permanently" not in record.getMessage())
     try:
         uvloop.run(process.run(process.Options(namespace, name, listen, webhook_port, web_port, webhook_host)))
-    except* (LeaseLost, ConfigException, OSError) as stopped:
+    except* (LeaseLost, Drift, ConfigException, OSError) as stopped:
         raise click.ClickException(str(stopped.exceptions[0])) from stopped

@@ -39,6 +39,9 @@ class Blueprint:
         """It follows from the charge, so a create that is repeated, even by another replica, makes no second pod."""
         return f"{self._prefix}-{charge.index}-{charge.attempt}"
 
+    def path(self, charge: Charge) -> str:
+        return f"{self.collection}/{self.name(charge)}"
+
     def pod(self, charge: Charge, split_input: str) -> Json:
         """Not yet on a node. Its `metadata`, annotations and `spec` are its own; what lies deeper is shared."""
         variables = [

@@ -70,7 +70,9 @@ class Starter:
 
     def _failed(self, account: Account, container: Container, error: ApiError) -> None:
         """Its room is given up only when the write is known not to have taken effect."""
-        is_outdated = error.status == HTTPStatus.CONFLICT or (error.status == HTTPStatus.NOT_FOUND and account.pod(container))
+        is_outdated = error.status == HTTPStatus.CONFLICT or (
+            error.status == HTTPStatus.NOT_FOUND and account.pod(container)
+        )
         if not is_outdated:
             account.run.back_off(account.task(container), f"the API server refused a pod: {error}")
         if is_outdated or error.is_transient:

@@ -11,6 +11,7 @@ from yarnkube.cluster.client import ApiError, Client, Json
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1
+DEAD_SECONDS = 300
 
 
 class Watch:
@@ -27,6 +28,14 @@ class Watch:
         self._known: set[str] = set()
         self._following: asyncio.Timeout | None = None
         self.listed = asyncio.Event()
+        self._clock = asyncio.get_running_loop().time
+        self._heard_at = self._clock()
+
+    @property
+    def problem(self) -> str:
+        """The server ends a sound watch every minute, so even a quiet one gives signs of life."""
+        silence = self._clock() - self._heard_at
+        return f"the watch of {self._path} has not worked for {silence:.0f}s" if silence > DEAD_SECONDS else ""
 
     async def run(self) -> None:
         while True:
@@ -55,6 +64,7 @@ class Watch:
                         self._remove(event["object"]["metadata"]["uid"])
                     elif event["type"] != "BOOKMARK":
                         self._change(event["object"])
+                self._heard_at = self._clock()
             except ApiError as error:
                 # The second is "Too large resource version", from a server whose store was restored.
                 if error.status in (HTTPStatus.GONE, HTTPStatus.GATEWAY_TIMEOUT):
@@ -72,6 +82,7 @@ class Watch:
         for uid in unseen:
             self._remove(uid)
         self.listed.set()
+        self._heard_at = self._clock()
         return str(page["metadata"]["resourceVersion"])
 
     def _change(self, item: Json) -> None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from yarnkube.api import names
 from yarnkube.api.applications import ApplicationSpec
-from yarnkube.cluster import times
 from yarnkube.cluster.accounts import Account
 from yarnkube.cluster.blueprints import Blueprint
 from yarnkube.cluster.client import Json
@@ -101,18 +101,16 @@ class Applications:
                     self._statuses.report(record)
 
     def expire(self) -> None:
-        """Delete the applications whose time to live is over, once their end is on record."""
+        for record in islice(filter(self._has_expired, self.records.values()), MOST_EXPIRING):
+            if self._writer.backlog < MOST_EXPIRING:
+                self._writer.submit(partial(self._expire, record))
+
+    def _has_expired(self, record: Record) -> bool:
         default = self._configuration.settings.ttl_seconds_after_finished
-        for uid, record in self.records.items():
-            if record.has_ended and (finished := record.written.get("finishTime")):
-                seconds = self.bodies[uid]["spec"].get("ttlSecondsAfterFinished", default)
-                if seconds is not None and times.seconds_since(finished) > seconds:
-                    if self._writer.backlog >= MOST_EXPIRING:
-                        return
-                    self._writer.submit(partial(self._expire, record))
+        return record.has_expired(self.bodies[record.reference.uid]["spec"].get("ttlSecondsAfterFinished", default))
 
     async def _expire(self, record: Record) -> None:
-        if record.has_ended and not record.gone:
+        if not record.gone and self._has_expired(record):
             record.expired = True
             await self._writer.call(self._writer.client.delete, record.path, record.reference.uid)
 

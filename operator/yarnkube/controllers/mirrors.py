@@ -7,6 +7,7 @@ So a mirror begins with a list of its own, and lists again whenever the server's
 import asyncio
 import logging
 from collections.abc import Callable
+from itertools import count
 
 from yarnkube.api import names
 from yarnkube.cluster.client import JSON, METADATA_LIST, ApiError, Client, Json
@@ -14,6 +15,7 @@ from yarnkube.cluster.client import JSON, METADATA_LIST, ApiError, Client, Json
 log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 5
+THOROUGH = 12  # Every so many checks compare each version, not just the count.
 RETRY_SECONDS = 1
 
 Key = tuple[str, str]
@@ -33,6 +35,7 @@ class Mirror:
         self._deleted: set[str] = set()  # While a list is under way, which may still hold them.
         self._listing = asyncio.Lock()
         self._listed_at = 0
+        self._behind: dict[Key, tuple[str, int]] = {}  # What the last list told of by its metadata alone.
 
     def observe(self, event: Json) -> None:
         body = event["object"]
@@ -42,19 +45,21 @@ class Mirror:
                 self._deleted.add(uid)
             if key in self._known and self._known[key][0] == uid:
                 self._removed(self._known.pop(key)[0])
-        elif key in self._known or version > self._listed_at:
+        elif version > self._listed_at or self._behind.get(key, ("", 0))[0] == uid:
+            # Anything else is older than the last list, and could bring back what that showed to be deleted.
             self._put(body)
 
     async def run(self) -> None:
         await self.catch_up()
-        while True:
+        for check in count(1):
             await asyncio.sleep(CHECK_SECONDS)
             try:
-                page = await self._client.get(self._path, METADATA_LIST, limit="1")
-                if len(page["items"] or ()) + page["metadata"].get("remainingItemCount", 0) != len(self._known):
+                if any(self._is_news(key, version) for key, (_, version) in self._behind.items()):
+                    await self._list(JSON)  # kopf's watch may be dead.
+                elif check % THOROUGH == 0 or await self._count() != len(self._known):
                     await self._list(METADATA_LIST)
             except ApiError as error:
-                log.warning("Counting %s failed, and will be tried again: %s", self.plural, error)
+                log.warning("Checking %s failed, and will be tried again: %s", self.plural, error)
 
     async def catch_up(self) -> None:
         """Returns once all that happened before the call has been reported."""
@@ -67,28 +72,36 @@ class Mirror:
                 log.warning("Listing %s failed, and will be tried again: %s", self.plural, error)
                 await asyncio.sleep(error.retry_after or RETRY_SECONDS)
 
+    async def _count(self) -> int:
+        page = await self._client.get(self._path, METADATA_LIST, limit="1")
+        return int(len(page["items"] or ()) + page["metadata"].get("remainingItemCount", 0))
+
     async def _list(self, accept: str) -> None:
         async with self._listing:
             self._deleted.clear()
-            present = set()
+            present, behind = set(), {}
             async for page in self._client.pages(self._path, accept):
                 for body in page["items"]:
-                    present.add(uid := body["metadata"]["uid"])
+                    key, uid, version = _identify(body)
+                    present.add(uid)
                     if accept == JSON and uid not in self._deleted:
                         self._put(body)
+                    elif self._is_news(key, version):
+                        behind[key] = uid, version
             listed_at = int(page["metadata"]["resourceVersion"])
             for key, (uid, version) in list(self._known.items()):
                 if uid not in present and version <= listed_at:
                     self._removed(self._known.pop(key)[0])
-            if accept == JSON:
-                self._listed_at = listed_at
+            self._listed_at, self._behind = listed_at, behind
+
+    def _is_news(self, key: Key, version: int) -> bool:
+        return key not in self._known or self._known[key][1] < version
 
     def _put(self, body: Json) -> None:
         key, uid, version = _identify(body)
-        known_uid, known_version = self._known.get(key, (uid, -1))
-        if version > known_version:
-            if known_uid != uid:
-                self._removed(known_uid)
+        if self._is_news(key, version):
+            if key in self._known and self._known[key][0] != uid:
+                self._removed(self._known[key][0])
             self._known[key] = uid, version
             self._changed(body)
 

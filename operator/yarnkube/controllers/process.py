@@ -43,7 +43,7 @@ async def run(options: Options) -> None:
         certificates = Certificates(client, options.namespace, options.name, options.webhook_hosts)
         prerequisites = [certificates.ready, *replica.prerequisites]
         webhooks = WebhookServer(options.listen, options.webhook_port, certificates.context, prerequisites)
-        health = await _serve_health(options, webhooks.listening)
+        health = await _serve_health(options, replica, webhooks.listening)
         tasks = await reactor.spawn(client, replica, webhooks)
         stop = asyncio.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -63,9 +63,11 @@ async def run(options: Options) -> None:
             await health.cleanup()
 
 
-async def _serve_health(options: Options, ready: asyncio.Event) -> web.AppRunner:
+async def _serve_health(options: Options, replica: Replica, ready: asyncio.Event) -> web.AppRunner:
     async def alive(_: web.Request) -> web.Response:
-        return web.Response(text="ok")
+        """A loop that is stuck does not answer at all."""
+        problem = replica.problem
+        return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE if problem else HTTPStatus.OK, text=problem or "ok")
 
     async def readiness(request: web.Request) -> web.Response:
         if ready.is_set():

@@ -64,6 +64,11 @@ class Record(Subject):
         """The timestamp is cut to whole seconds, and no lifetime should end early."""
         return max(0, times.seconds_since(self.created) - 1)
 
+    def has_expired(self, seconds: int | None) -> bool:
+        """Its time to live runs from when its end is on record."""
+        finished = self.has_ended and self.written.get("finishTime")
+        return bool(finished and seconds is not None and times.seconds_since(finished) > seconds)
+
     def terms(self) -> Terms | None:
         return stored_terms(self._scheduler.books, self.stored)
 

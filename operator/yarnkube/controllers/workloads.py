@@ -32,6 +32,10 @@ RETRY_SECONDS = 5
 
 
 class WorkloadRecord(Record):
+    def has_expired(self, seconds: int | None) -> bool:
+        """So has one whose leader died before it wrote a status, and whose pods have gone."""
+        return super().has_expired(seconds) or not (self.has_ended or self.account)
+
     def figures(self, account: Account) -> Figures:
         assert isinstance(account, Group)
         run = account.run
@@ -78,8 +82,6 @@ class Workloads:
             self._begin(
                 key, submissions.owner(body), Plan(record.reference.name), terms, body["spec"]["workload"]["kind"]
             )
-        elif not record.has_ended:
-            self._scheduler.books.timers.after(RETRY_SECONDS, partial(self._drop_if_unused, record))
 
     def record_removed(self, record: Record) -> None:
         key = record.reference.namespace, record.reference.name
@@ -159,10 +161,3 @@ class Workloads:
         if self._unrecorded.get(key) is early and early.group.run.state.is_final:
             del self._unrecorded[key]
         await self._create(key, early, spec)
-
-    def _drop_if_unused(self, record: Record) -> None:
-        """The last leader made it and wrote no status, and its pods have gone."""
-        if not record.account and not record.has_ended:
-            self._writer.submit(
-                partial(self._writer.call, self._writer.client.delete, record.path, record.reference.uid)
-            )
