@@ -57,11 +57,17 @@ class Certificates:
         self._secrets = f"/api/v1/namespaces/{namespace}/secrets"
         self._secret_name = f"{name}-webhook"
         self._secret = f"{self._secrets}/{self._secret_name}"
-        self._hosts = frozenset([f"{name}.{namespace}.svc", *extra_hosts])
+        self.host = f"{name}.{namespace}.svc"
+        self._hosts = frozenset([self.host, *extra_hosts])
         self._lifetime = lifetime
         self._overlap = overlap
         self._served: Credential | None = None
         self._changed = asyncio.Event()
+
+    @property
+    def authority(self) -> bytes:
+        """What signed the certificate that every replica serves."""
+        return self._served.authority if self._served else b""
 
     async def run(self) -> None:
         def wake(_: object) -> None:
