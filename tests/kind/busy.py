@@ -6,11 +6,12 @@ import pytest
 
 from lab.kind.images import BUSYBOX
 from lab.provider import NAMESPACE
+from tests.kind import work
+from tests.kind.work import PATIENCE_SECONDS
 from tests.waiting import eventually
 from yarnkube.api import names
 
-WINDOW_SECONDS = 3
-PATIENCE_SECONDS = 180
+WINDOW_SECONDS = 2
 
 
 class BusyNode:
@@ -36,13 +37,13 @@ class BusyNode:
         self._create(names.API_VERSION, "YarnApplication", {"name": name}, {"tasks": [task]})
 
     def create_pod(self, name, spec):
-        self._create("v1", "Pod", {"name": name, "labels": {names.APPLICATION: name}}, spec)
+        self._create("v1", "Pod", {"name": name, "labels": {"plain": name}}, spec)
 
     def end(self, name):
         self.kubectl("delete", "yarnapplication", name)
 
     def pods(self, name):
-        return self.kubectl.items("pods", f"{names.APPLICATION}={name}")
+        return work.pods(self.kubectl, name) or self.kubectl.items("pods", f"plain={name}")
 
     def container_id(self, name):
         """Once it runs."""
@@ -61,7 +62,8 @@ class BusyNode:
     def expect(self, check, *containers):
         """Pass `check` the fraction of the node that each container used, from the kernel's count of CPU seconds.
 
-        A setting takes a moment to arrive, and a busy machine can take time away, so it may look at several windows.
+        A setting takes a moment to arrive, and a busy machine can take time away, so it looks at one window after
+        another. One might pass by chance, so two in a row must.
         """
         file, unit = ("cpu.stat", 1e6) if self.worker.cgroup_version == 2 else ("cpuacct.usage", 1e9)
         counters = " ".join(f"{self.cgroup(name)}/{file}" for name in containers)
@@ -76,7 +78,11 @@ class BusyNode:
             print(dict(zip(containers, (f"{each:.1%}" for each in fractions), strict=True)))
             check(*fractions)
 
-        eventually(measure, PATIENCE_SECONDS)
+        def twice():
+            measure()
+            measure()
+
+        eventually(twice, PATIENCE_SECONDS)
 
     def expect_percentages(self, **percentages):
         """Each within a tenth."""
@@ -96,10 +102,6 @@ class BusyNode:
     def report(self):
         lease = self.kubectl.within(NAMESPACE).get("lease", f"cpu.{self.worker.name}")
         return json.loads(lease["metadata"]["annotations"][names.CPU_REPORT])
-
-    def slices(self):
-        root = "/sys/fs/cgroup/" if self.worker.cgroup_version == 2 else "/sys/fs/cgroup/cpu/"
-        return self.worker.run(f"find {root} -type d -name '*hadoop?yarn*' 2>/dev/null || :").split()
 
     def signal_agent(self, signal):
         selector = "app.kubernetes.io/component=agent"

@@ -17,7 +17,8 @@ import yaml
 
 from lab.kind import virtual_worker
 from lab.kind.provider import PATIENCE, KindCluster, obstacle
-from lab.provider import NAMESPACE, RELEASE, Options
+from lab.provider import NAMESPACE, RELEASE
+from tests.kind import work
 from tests.kind.busy import BusyNode
 from tests.waiting import eventually
 
@@ -39,9 +40,8 @@ def session_cluster(tmp_path_factory):
     if reason := obstacle():
         pytest.skip(f"kind cannot run here: {reason}")
     cluster = KindCluster(tmp_path_factory.mktemp("kind"))
-    cluster.up(Options(nodes=2))
-    yield cluster
-    cluster.down()
+    with cluster.started(work.options()):
+        yield cluster
 
 
 @pytest.fixture(scope="session")

@@ -73,7 +73,7 @@ class Agent:
             watching.cancel()
 
     def _is_needed(self) -> bool:
-        return self._allotment is not None or self._slice.exists()
+        return self._allotment is not None or self._slice.has_remains()
 
     async def _work(self) -> None:
         """Only now are pods watched and the runtime's calls answered, so a node without a limit pays for neither."""

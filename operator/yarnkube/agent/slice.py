@@ -52,6 +52,10 @@ class Slice:
     def exists(self) -> bool:
         return self.cgroups.exists(self.group)
 
+    def has_remains(self) -> bool:
+        """In any hierarchy. On cgroup v1, systemd removes a slice only from those that it manages."""
+        return bool(self.cgroups.directories(self.group))
+
     def place(self, cgroups_path: str) -> str:
         return self._driver.place(cgroups_path, self.group)
 
