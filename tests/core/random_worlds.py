@@ -28,11 +28,13 @@ FILTERS = [
 class Chaos:
     """Makes a world, and does things to it."""
 
+    world_type = CheckedWorld
+
     def __init__(self, seed, preemption=None):
         self.random = random = Random(seed)
         self._preemption = random.random() < 0.5 if preemption is None else preemption
         infos = [self._node(name) for name in random.sample(NODES, random.randint(2, len(NODES)))]
-        self.world = CheckedWorld(infos, self._queues(), self._labels(), **self._policy())
+        self.world = self.world_type(infos, self._queues(), self._labels(), **self._policy())
         self.world.prompt = random.random() < 0.6
         self._events = {
             self.submit: 10,

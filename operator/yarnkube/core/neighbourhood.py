@@ -285,7 +285,7 @@ class Neighbourhood:
         """For a template: whether one of its containers could be."""
         if not self._spans(group, traits.namespace):
             return False
-        labels, open_key = traits.labels, traits.index_label
+        labels, open_key = traits.labels, traits.index_label or None
         return all(each.key == open_key or each.holds(labels.get(each.key)) for each in group.selector)
 
     def _spans(self, group: Group, namespace: str) -> bool:

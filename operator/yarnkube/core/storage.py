@@ -239,10 +239,11 @@ class Storage:
             raise _Unsuited(f"with too little storage left for the claim {claim.name}")
 
     def _over_limit(self, mounts: tuple[Mount, ...], node: str) -> str:
+        """As in kube-scheduler, a disk of the pod's that is attached but not in use counts twice."""
         mounted = self._disks(self._mounted.get(node, ()))
         new = self._disks(_names(mounts)) - mounted
         attached = filter(None, map(self._disk_attached, self._attached.get(node, ())))
-        counts = Counter(disk.driver for disk in {*mounted, *new, *attached})
+        counts = Counter(disk.driver for disk in (*new, *mounted.union(attached)))
         limits = self._limits[node]
         full = sorted(
             disk.driver for disk in new if disk.driver in limits and counts[disk.driver] > limits[disk.driver]
