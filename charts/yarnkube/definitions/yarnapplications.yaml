@@ -637,6 +637,47 @@ spec:
                 items:
                   type: string
                 type: array
+              usage:
+                description: What it has consumed, for chargeback. It is final once
+                  the application has ended.
+                properties:
+                  memorySeconds:
+                    description: 'In MiB-seconds, until `time`. Default: 0.'
+                    type: integer
+                  vcoreSeconds:
+                    description: 'Default: 0.'
+                    type: integer
+                  time:
+                    format: date-time
+                    type: string
+                  held:
+                    description: What it has held since then.
+                    additionalProperties:
+                      type: string
+                    type: object
+                  preempted:
+                    description: What preemption has taken from it.
+                    properties:
+                      containers:
+                        description: 'Default: 0.'
+                        type: integer
+                      masters:
+                        description: 'Default: 0.'
+                        type: integer
+                      memoryMb:
+                        description: 'Default: 0.'
+                        type: integer
+                      millicores:
+                        description: 'Default: 0.'
+                        type: integer
+                    type: object
+                required:
+                - time
+                type: object
+              launchTime:
+                description: When it was first RUNNING.
+                format: date-time
+                type: string
               finishTime:
                 format: date-time
                 type: string

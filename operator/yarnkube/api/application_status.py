@@ -70,6 +70,24 @@ class TaskStatus(Model):
         return tasks.Progress(Ranges(self.succeeded_indexes), attempts, locality)
 
 
+class Preempted(Model):
+    containers: int = 0
+    masters: int = 0
+    memory_mb: int = 0
+    millicores: int = 0
+
+
+class Usage(Model):
+    memory_seconds: int = 0
+    """In MiB-seconds, until `time`."""
+    vcore_seconds: int = 0
+    time: Time
+    held: dict[str, str] | None = None
+    """What it has held since then."""
+    preempted: Preempted | None = None
+    """What preemption has taken from it."""
+
+
 class ApplicationStatus(Model):
     application_id: str | None = None
     """YARN's form. It also gives the order of submission."""
@@ -91,6 +109,10 @@ class ApplicationStatus(Model):
     """How near their data its running and succeeded containers are."""
     unknown_hosts: list[str] = []
     """Some of the hosts that it names and that are not in the cluster."""
+    usage: Usage | None = None
+    """What it has consumed, for chargeback. It is final once the application has ended."""
+    launch_time: Time | None = None
+    """When it was first RUNNING."""
     finish_time: Time | None = None
     tasks: list[TaskStatus] = []
     conditions: Conditions = []

@@ -22,6 +22,11 @@ class AclSettings(Model):
     """Who may kill, edit and delete any application, besides those whom RBAC lets edit Queues."""
 
 
+class WebSettings(Model):
+    anonymous_read: bool = False
+    """Whether a caller with no token may read all of the page and the REST API. No change is ever anonymous."""
+
+
 class LocalityThreshold(Model):
     node: Fraction
     rack: Fraction
@@ -95,6 +100,7 @@ class Settings(Model):
     """The scheduler's settings. A change takes effect without a restart. Times are seconds, or like `1m30s`."""
 
     acl: AclSettings = AclSettings()
+    web: WebSettings = WebSettings()
     cpu: Cpu = Cpu()
     """The CPU limit on every node, unless its NodeLabel says otherwise."""
     rack_label: str = names.RACK

@@ -70,6 +70,16 @@ class Client:
         async with aiohttp.ClientSession(connector=connector, read_bufsize=LARGEST_EVENT // 2) as session:
             yield cls(configuration, session)
 
+    @asynccontextmanager
+    async def acting_as(self, token: str) -> AsyncIterator[Self]:
+        """For the bearer of a token. It has connections of its own, since a client certificate of ours would win."""
+        configuration = Configuration(host=self.server, api_key={"BearerToken": f"Bearer {token}"})
+        for setting in ("ssl_ca_cert", "ca_cert_data", "verify_ssl", "tls_server_name"):
+            setattr(configuration, setting, getattr(self._configuration, setting))
+        connector = aiohttp.TCPConnector(ssl=RESTClientObject(configuration).ssl_context)
+        async with aiohttp.ClientSession(connector=connector) as session:
+            yield type(self)(configuration, session)
+
     @property
     def server(self) -> str:
         return str(self._configuration.host)

@@ -22,6 +22,7 @@ class Agent:
     renewed: str
     report: CpuReport
     expiry: asyncio.TimerHandle | None  # None once it has fallen silent.
+    cores_used: float = 0  # Between its last two reports.
 
 
 class Agents:
@@ -37,6 +38,11 @@ class Agents:
         """None unless the agent is reporting."""
         agent = self._by_node.get(node)
         return agent.report if agent and agent.expiry else None
+
+    def cores_used(self, node: str) -> float | None:
+        """By the node's slice, lately. None where nothing measures it."""
+        report = self.report(node)
+        return self._by_node[node].cores_used if report and report.quota_millicores is not None else None
 
     def lifted(self, node: str) -> frozenset[str]:
         """The pods that may use more than their specs say, which stays so when their agent dies."""
@@ -59,7 +65,10 @@ class Agents:
         # A renewal that is seen to happen needs no trust in the node's clock. The first sight of a Lease does.
         is_fresh = before is not None or times.seconds_since(renewed) < seconds
         expiry = asyncio.get_running_loop().call_later(seconds, self._expire, node) if is_fresh else None
-        self._by_node[node] = Agent(metadata["uid"], renewed, report, expiry)
+        agent = self._by_node[node] = Agent(metadata["uid"], renewed, report, expiry)
+        if before and (between := times.seconds_since(before.renewed) - times.seconds_since(renewed)) > 0:
+            used = max(0, report.used_seconds - before.report.used_seconds)
+            agent.cores_used = used / between if between >= 1 else before.cores_used
         if not (before and before.expiry and before.report.state == report.state):
             self._tell(node)
 

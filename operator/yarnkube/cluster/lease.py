@@ -26,6 +26,7 @@ class LeaseLost(Exception):
 class Lease:
     def __init__(self, client: Client, namespace: str, name: str, identity: str) -> None:
         """No two live processes have one `identity`, so a restarted one need not wait for its own Lease."""
+        self.rival = ""  # Who was last seen to hold it instead.
         self._client = client
         self._name = name
         self._leases = f"/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases"
@@ -42,8 +43,10 @@ class Lease:
                 lease = await self._read()
                 if lease["metadata"].get("resourceVersion") != version:
                     version, since = lease["metadata"].get("resourceVersion"), self._clock()
-                if _holder(lease) in ("", self._identity) or self._clock() - since >= DURATION:
+                self.rival = "" if _holder(lease) == self._identity else _holder(lease)
+                if not self.rival or self._clock() - since >= DURATION:
                     await self._claim(lease)
+                    self.rival = ""
                     return
             except ApiError as error:
                 if error.status != HTTPStatus.CONFLICT:

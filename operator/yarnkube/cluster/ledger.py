@@ -104,6 +104,10 @@ class Ledger:
     def pod_of(self, container: Container) -> Pod | None:
         return account.pod(container) if (account := self.accounts.get(container.ask.app.key)) else None
 
+    def pods_of(self, application: str) -> list[Pod]:
+        """Those that were made for it, ended ones too."""
+        return list(self._by_application.get(application, {}).values())
+
     def pod_changed(self, raw: Json) -> None:
         pod = Pod.of(raw)
         if self.pods.get(pod.uid) == pod:
@@ -185,10 +189,12 @@ class Ledger:
         task = run.tasks[charge.task]
         if container is None:
             container = run.adopt(task, charge.index, pod.node, pod.size, pod.locality)
+            self._scheduler.books.changed[run.app] = None
         self.starter.seen(container)
         self._scheduler.correct(container, pod.node, pod.size, pod.locality)
         self._scheduler.books.neighbourhood.describe(container, pod.traits)
-        self._scheduler.books.changed[run.app] = None
+        if pod.trouble or pod.running or task.staged:
+            self._scheduler.books.changed[run.app] = None
         if ending := pod.ending:
             if ending.rejected:
                 run.back_off(task, f"node {pod.node} would not run a pod: {ending.detail}")

@@ -12,6 +12,8 @@ from yarnkube.cluster.accounts import Account
 from yarnkube.cluster.client import Json
 from yarnkube.cluster.events import Event
 from yarnkube.controllers import diagnostics
+from yarnkube.controllers.metering import Consumption, held_by
+from yarnkube.controllers.statistics import LAUNCH_SECONDS
 from yarnkube.controllers.statuses import LONGEST_MESSAGE, Subject, find_condition
 from yarnkube.core.books import Books
 from yarnkube.core.lifecycle import State, Terms
@@ -48,6 +50,7 @@ class Record(Subject):
         super().__init__("YarnApplication", names.APPLICATIONS, body)
         self.written = body.get("status", {})
         self.stored = ApplicationStatus.model_validate(self.written)  # All but what is read from the account.
+        self.consumption = Consumption(self.stored.usage)
         self.asked_priority: int | None = None
         self.expired = False
         self.account: Account | None = None
@@ -73,7 +76,10 @@ class Record(Subject):
         return stored_terms(self._scheduler.books, self.stored)
 
     def begin(self, application_id: str, user: str | None, requested_queue: str | None) -> None:
+        self.consumption = Consumption(None)
         self.note(
+            usage=None,
+            launch_time=None,
             application_id=application_id,
             user=user,
             requested_queue=requested_queue,
@@ -139,11 +145,18 @@ class Record(Subject):
 
     def _note_run(self, account: Account) -> None:
         app, figures = account.run.app, self.figures(account)
+        stored, progress = self.stored, f"{figures.succeeded}/{figures.count}"
+        held = stored.usage.held if stored.usage else None
+        if app.finished or (figures.tasks, progress, held_by(app)) != (stored.tasks, stored.progress, held):
+            self.note(usage=self.consumption.reading(app))
+        if not stored.launch_time and account.run.state in (State.RUNNING, State.FINISHED):
+            self.note(launch_time=times.from_now())
+            LAUNCH_SECONDS.observe(self.age)
         self.note(
             queue=app.queue.path,
             priority=app.priority,
             tasks=figures.tasks,
-            progress=f"{figures.succeeded}/{figures.count}",
+            progress=progress,
             locality=LocalityCounts.of([sum(counts) for counts in zip(*figures.localities, strict=True)]),
             unknown_hosts=list(islice(diagnostics.unknown_hosts(account, self._scheduler), HOSTS_SHOWN)),
         )

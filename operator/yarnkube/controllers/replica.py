@@ -29,6 +29,7 @@ from yarnkube.controllers.mirrors import Mirror
 from yarnkube.controllers.namespaces import Namespaces
 from yarnkube.controllers.node_marks import NodeMarks
 from yarnkube.controllers.pod_conditions import PodConditions
+from yarnkube.controllers.statistics import CYCLE_SECONDS, Statistics
 from yarnkube.controllers.statuses import Statuses
 from yarnkube.core.scheduler import Scheduler
 
@@ -55,7 +56,9 @@ class Replica:
         self.inventory = inventory = Inventory(scheduler)
         self.ledger = ledger = Ledger(scheduler, inventory, self.pod_writer)
         self.configuration = configuration = Configuration(scheduler, inventory)
-        self.statuses = Statuses(self.writer, self.settle)
+        self.statistics = Statistics()
+        self.is_leading = False
+        self.statuses = Statuses(self.writer, self.pod_writer, self.settle)
         self.applications = applications = Applications(scheduler, configuration, ledger, self.writer, self.statuses)
         self.namespaces = namespaces = Namespaces(scheduler.books.neighbourhood.set_namespace)
         budgets = Budgets(ledger)
@@ -145,6 +148,7 @@ class Replica:
         marks = NodeMarks(self.scheduler.books.topology, self.configuration, self.inventory, self.writer)
         self.inventory.listeners.append(marks.check)
         self.inventory.configure(self.configuration.settings, self.configuration.labels)
+        self.is_leading = True
         log.info(
             "Leading, with %d nodes and %d running applications.", len(self.inventory.nodes), len(self.ledger.accounts)
         )
@@ -155,7 +159,10 @@ class Replica:
             self.configuration.apply()
             # Granting in large batches costs less, and matches splits to hosts better.
             room = MOST_UNWRITTEN - self.pod_writer.backlog
-            for decision in self.scheduler.schedule(now, room if room > MOST_UNWRITTEN / 2 else 0):
+            with CYCLE_SECONDS.time():
+                decisions = self.scheduler.schedule(now, room if room > MOST_UNWRITTEN / 2 else 0)
+            self.statistics.count(decisions)
+            for decision in decisions:
                 self.ledger.carry_out(decision)
             self.applications.follow_runs()
             if self.scheduler.books.decisions or (self.scheduler.books.unsettled and not self.pod_writer.backlog):

@@ -22,6 +22,7 @@ class WebhookServer:
     def __init__(self, host: str, port: int, context: ssl.SSLContext, prerequisites: Iterable[asyncio.Event]) -> None:
         self.listening = asyncio.Event()
         self.mutations: Mapping[str, Mutation] = {}
+        self.routes: Iterable[web.RouteDef] = ()  # Others that need its certificate.
         self._host = host
         self._port = port
         self._context = context
@@ -41,6 +42,7 @@ class WebhookServer:
         app = web.Application(client_max_size=LARGEST_REVIEW)
         # kopf would allow a review that no handler takes.
         app.router.add_post(f"/{{name:stamp|authorize|validate|unused|{'|'.join(self.mutations)}}}", serve)
+        app.add_routes(self.routes)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await runner.setup()
         try:

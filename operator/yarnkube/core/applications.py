@@ -16,6 +16,7 @@ from yarnkube.core.pools import Pool, Shape
 from yarnkube.core.ranges import Ranges
 from yarnkube.core.resources import Resources, Tally
 from yarnkube.core.rules import Mount, Traits
+from yarnkube.core.usage import Meter
 
 if TYPE_CHECKING:
     from yarnkube.core.demand import Lane
@@ -53,6 +54,7 @@ class Application:
     asks: list[Ask] = field(default_factory=list)
     master: Ask | None = None
     used: Tally = field(default_factory=Tally)
+    meter: Meter = field(default_factory=Meter)
     active: bool = False  # It has passed the limits on masters and on parallel applications.
     finished: bool = False
     master_charge: tuple[Share, Resources] | None = None

@@ -89,6 +89,8 @@ class Books:
     def stop(self, container: Container, action: Action, reason: str) -> None:
         container.stopping = True
         self.decisions.append(Decision(action, container, reason))
+        if action is Action.PREEMPT:
+            container.ask.app.meter.note_preemption(container.size, container.ask.is_master)
         if container.ask.is_master:
             self.demand.relist(container.ask.app.asks)
 
@@ -135,6 +137,7 @@ class Books:
         app, size, share = container.ask.app, container.size, container.share
         container.node.occupy(size, sign)
         app.used.add(size, sign)
+        app.meter.post(size, sign, self.timers.now)
         if container.borrowed:
             for above in share.lineage:
                 above.borrowed.add(size, sign)
