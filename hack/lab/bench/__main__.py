@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import click
 
+from lab.bench.backlogs import BindingsOnly, KubeSchedulerBacklog, YarnkubeBacklog
 from lab.bench.contenders import (
     PODS_ON_A_NODE,
     BoundPods,
@@ -30,6 +31,7 @@ class Case:
 BURST = Workload(applications=50, containers=100, nodes=500)
 CASES = {
     "burst": Case(BURST, [KubeScheduler(), Yarnkube(), BoundPods()]),
+    "backlog": Case(BURST, [KubeSchedulerBacklog(), YarnkubeBacklog(), BindingsOnly()]),
     "policy": Case(BURST, [BoundPods(), BoundPodsUnderPolicy()]),
 }
 POSITIVE = click.IntRange(min=1)
@@ -46,6 +48,7 @@ def main(name: str, rounds: int, **sizes: int | None) -> None:
 
     \b
     burst   yarnkube, beside Jobs under kube-scheduler and a client that only creates bound pods (the default)
+    backlog plain pods that already wait, from the first binding to the last, beside kube-scheduler
     policy  what the chart's admission policy adds to creating a pod
     """
     case = CASES[name]

@@ -2,7 +2,7 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,6 +46,10 @@ class Contender(ABC):
         cluster.kubectl("delete", "validatingadmissionpolicybinding", f"{RELEASE}-pods")
         cluster.kubectl("delete", "mutatingwebhookconfiguration", RELEASE)
 
+    def hold(self, cluster: SimulatedCluster) -> None:
+        """Before each submission. For a backlog, stop whatever would bind its pods."""
+        return
+
     def credentials(self, cluster: SimulatedCluster) -> Path:
         return cluster.kubeconfig
 
@@ -53,13 +57,20 @@ class Contender(ABC):
     def manifests(self, workload: Workload) -> Iterable[Json]: ...
 
     async def submit(self, client: Client, namespace: str, workload: Workload) -> None:
-        path, manifests = self.path.format(namespace=namespace), iter(self.manifests(workload))
+        path = self.path.format(namespace=namespace)
+        await post_all(client, ((path, manifest) for manifest in self.manifests(workload)))
 
-        async def send_the_rest() -> None:
-            for manifest in manifests:
-                await client.send("POST", path, manifest, fieldValidation="Ignore")
+    async def release(self, cluster: SimulatedCluster, client: Client, namespace: str, workload: Workload) -> bool:
+        """Set a backlog going, if that is what `submit` made. It is then timed from its first binding."""
+        return False
 
-        await asyncio.gather(*(send_the_rest() for _ in range(CONCURRENT_REQUESTS)))
+
+async def post_all(client: Client, requests: Iterator[tuple[str, Json]]) -> None:
+    async def send_the_rest() -> None:
+        for path, body in requests:
+            await client.send("POST", path, body, fieldValidation="Ignore")
+
+    await asyncio.gather(*(send_the_rest() for _ in range(CONCURRENT_REQUESTS)))
 
 
 class Yarnkube(Contender):

@@ -52,12 +52,13 @@ def run_trial(contender: Contender, workload: Workload) -> Trial:
 async def _seconds_until_bound(
     cluster: SimulatedCluster, contender: Contender, namespace: str, workload: Workload
 ) -> float:
-    """From just before the first submission until a watch has seen every pod on a node."""
-    bound: set[str] = set()
+    """From just before the first submission, or from a backlog's first binding, until every pod is seen on a node."""
+    contender.hold(cluster)
+    bound: dict[str, float] = {}
     finished = asyncio.Event()
 
     def count(pod: Json) -> None:
-        bound.add(pod["metadata"]["uid"])
+        bound.setdefault(pod["metadata"]["uid"], time.perf_counter())
         if len(bound) == workload.pods:
             finished.set()
 
@@ -66,15 +67,16 @@ async def _seconds_until_bound(
         Client.connect(str(contender.credentials(cluster))) as submitter,
     ):
         pods = f"/api/v1/namespaces/{namespace}/pods"
-        watch = Watch(observer, pods, count, bound.discard, fieldSelector="spec.nodeName!=")
+        watch = Watch(observer, pods, count, bound.__delitem__, fieldSelector="spec.nodeName!=")
         watching = asyncio.create_task(watch.run())
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 await watch.listed.wait()
                 start = time.perf_counter()
                 await contender.submit(submitter, namespace, workload)
+                is_backlog = await contender.release(cluster, submitter, namespace, workload)
                 await finished.wait()
-                return time.perf_counter() - start
+                return max(bound.values()) - (min(bound.values()) if is_backlog else start)
         except TimeoutError:
             raise LabError(
                 f"{contender.name} bound {len(bound)} of {workload.pods} pods in {PATIENCE_SECONDS} s"

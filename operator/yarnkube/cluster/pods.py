@@ -1,7 +1,7 @@
 """What the scheduler needs to know of one of its pods."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from yarnkube.api import names
 from yarnkube.cluster import footprints, pod_rules
@@ -19,13 +19,12 @@ DISRUPTION = "DisruptionTarget"
 ORDINARY_WAITS = (None, "ContainerCreating", "PodInitializing")
 
 
-@dataclass(frozen=True, slots=True)
-class Charge:
+class Charge(NamedTuple):
     """The container that a pod is. Spelt out, it is the annotation `charged-to`."""
 
     application: str  # Its UID.
     task: str
-    index: int
+    index: int  # type: ignore[assignment]  # A tuple, since several are made and looked up for each pod.
     attempt: int
 
     @classmethod

@@ -1,7 +1,6 @@
 """What ties the event loop to the core, which has no clock and does not run by itself."""
 
 import asyncio
-import contextlib
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -17,6 +16,8 @@ class Pulse:
         self._timers = timers
         self._clock = asyncio.get_running_loop().time
         self._beat = asyncio.Event()
+        self._alarm: asyncio.TimerHandle | None = None
+        self._alarm_at: float | None = None
         self.count = 0
 
     def __call__(self) -> None:
@@ -33,11 +34,17 @@ class Pulse:
 
     async def wait(self) -> float:
         """Until there is news, or one of the core's timers is due. Returns the time."""
-        await asyncio.sleep(0)
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout_at(self._timers.next_deadline):
-                await self._beat.wait()
-        if not self._beat.is_set():
-            self.count += 1
+        if self._beat.is_set():
+            await asyncio.sleep(0)
+        if self._alarm_at != (deadline := self._timers.next_deadline):
+            if self._alarm:
+                self._alarm.cancel()
+            self._alarm_at = deadline
+            self._alarm = None if deadline is None else asyncio.get_running_loop().call_at(deadline, self._ring)
+        await self._beat.wait()
         self._beat.clear()
         return self._clock()
+
+    def _ring(self) -> None:
+        self._alarm_at = None  # The loop's clock is coarse, so this may be a little early.
+        self()

@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 REST_FACTOR = 10
 SHORTEST_REST = 0.25
 LONGEST_REST = 5
+# The API server is the limit, and pods come first: a status waits a second for so many that are yet to be written.
+PODS_A_SECOND = 150
 # Figures that change by others' doing are refreshed in turn, with this much each second.
 LOOKS = 250
 REWRITES = 20
@@ -67,8 +69,9 @@ def find_condition(status: Json, kind: str) -> Json:
 
 
 class Statuses:
-    def __init__(self, writer: Writer, settle: Callable[[], None]) -> None:
+    def __init__(self, writer: Writer, pod_writer: Writer, settle: Callable[[], None]) -> None:
         """`settle` brings the core up to date before a status is read from it."""
+        self._pod_writer = pod_writer
         self._writer = writer
         self._settle = settle
         self._clock = asyncio.get_running_loop().time
@@ -77,7 +80,8 @@ class Statuses:
 
     def report(self, subject: Subject) -> None:
         if subject not in self._pending:
-            self._writer.submit(partial(self._write, subject), after=subject.rested_at - self._clock())
+            delay = max(subject.rested_at - self._clock(), min(self._pod_writer.backlog / PODS_A_SECOND, LONGEST_REST))
+            self._writer.submit(partial(self._write, subject), after=delay)
         self._pending[subject] = True
 
     def begin_round(self, subjects: Iterable[Subject]) -> None:

@@ -35,6 +35,9 @@ class Attempt:
     failures: int = 0
 
 
+FIRST_ATTEMPT = Attempt()
+
+
 @dataclass(slots=True)
 class Progress:
     """All that must be stored to go on after a restart."""
@@ -70,7 +73,7 @@ class Task:
         return self._wants[place]
 
     def attempt(self, index: int) -> Attempt:
-        return self.progress.attempts.get(index) or Attempt()
+        return self.progress.attempts.get(index, FIRST_ATTEMPT)
 
     @property
     def waiting(self) -> int:
