@@ -35,6 +35,7 @@ class Resource:
     wide_columns: dict[str, str]
     short_names: tuple[str, ...] = ()
     namespaced: bool = False
+    selectable: tuple[str, ...] = ()  # What a field selector may name.
 
 
 def _spelling_rules(field: str, pattern: str, advice: str) -> dict[str, str]:
@@ -93,6 +94,7 @@ RESOURCES = (
         {"ID": ".status.applicationId", "Priority": ".status.priority", "Diagnostics": ".status.diagnostics"},
         short_names=("yapp",),
         namespaced=True,
+        selectable=(".status.applicationId", ".status.state"),
     ),
 )
 
@@ -121,6 +123,7 @@ def _definition(resource: Resource) -> Json:
         "required": ["spec"] * resource.namespaced,
         "x-kubernetes-validations": [{"rule": rule, "message": message} for message, rule in resource.rules.items()],
     }
+    selectable = [{"jsonPath": path} for path in resource.selectable]
     columns = [
         *({"name": name, "type": "string", "jsonPath": path} for name, path in resource.columns.items()),
         {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"},
@@ -150,6 +153,7 @@ def _definition(resource: Resource) -> Json:
                     "storage": True,
                     "subresources": {"status": {}},
                     "additionalPrinterColumns": columns,
+                    **({"selectableFields": selectable} if selectable else {}),
                     "schema": {"openAPIV3Schema": schema},
                 }
             ],

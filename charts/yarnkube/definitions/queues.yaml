@@ -774,6 +774,41 @@ spec:
                   - used
                   type: object
                 type: array
+              info:
+                description: What `yarn queue -status` tells, with inheritance and
+                  the cluster's settings worked in.
+                properties:
+                  capacity:
+                    description: Its guarantee, as a percentage of its parent's in
+                      the default partition.
+                    type: number
+                  usedCapacity:
+                    description: Its usage, as a percentage of its guarantee.
+                    type: number
+                  maxCapacity:
+                    description: Its maximum, as a percentage of its parent's.
+                    type: number
+                  weight:
+                    type: number
+                  maxParallelApps:
+                    type: integer
+                  defaultNodeLabel:
+                    type: string
+                  accessibleNodeLabels:
+                    items:
+                      type: string
+                    type: array
+                  preemption:
+                    description: 'Default: false.'
+                    type: boolean
+                  intraQueuePreemption:
+                    description: 'Default: false.'
+                    type: boolean
+                required:
+                - capacity
+                - usedCapacity
+                - maxCapacity
+                type: object
             type: object
         required: []
         x-kubernetes-validations:

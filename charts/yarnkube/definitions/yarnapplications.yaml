@@ -51,6 +51,9 @@ spec:
       type: string
       jsonPath: .status.diagnostics
       priority: 1
+    selectableFields:
+    - jsonPath: .status.applicationId
+    - jsonPath: .status.state
     schema:
       openAPIV3Schema:
         description: 'Work for a queue: tasks of numbered containers, and a master

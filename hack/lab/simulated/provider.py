@@ -114,7 +114,7 @@ class SimulatedCluster(Cluster):
         self.kubelets.define([sys.executable, "-m", "lab.simulated.kubelets"], environment)
         self.kubelets.start()
         self.install(options)
-        self._define_operator()
+        self.define_operator()
         if self._with_operator:
             self.operator.start()
         self._await_service_account("default")
@@ -129,12 +129,12 @@ class SimulatedCluster(Cluster):
         for service in self.services:
             service.stop()
 
-    def _define_operator(self) -> None:
+    def define_operator(self, program: Path = PYTHON_BIN / "yarnkube") -> None:
         token = self.kubectl.within(NAMESPACE)("create", "token", RELEASE, "--duration=8760h")
         self.control_plane.write_kubeconfig(self.operator_kubeconfig, token.strip())
         ports = self.control_plane.ports
         argv = [
-            str(PYTHON_BIN / "yarnkube"),
+            str(program),
             "operator",
             f"--namespace={NAMESPACE}",
             f"--name={RELEASE}",

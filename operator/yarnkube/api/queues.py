@@ -222,6 +222,21 @@ class PartitionFigures(Model):
     """What its unlabelled work holds of this partition."""
 
 
+class QueueInfo(Model):
+    capacity: float
+    """Its guarantee, as a percentage of its parent's in the default partition."""
+    used_capacity: float
+    """Its usage, as a percentage of its guarantee."""
+    max_capacity: float
+    """Its maximum, as a percentage of its parent's."""
+    weight: float | None = None
+    max_parallel_apps: int | None = None
+    default_node_label: str = ""
+    accessible_node_labels: list[str] = []
+    preemption: bool = False
+    intra_queue_preemption: bool = False
+
+
 class QueueStatus(Model):
     conditions: Conditions = []
     """Ready is false, with the cause, while the spec is not applied."""
@@ -238,6 +253,8 @@ class QueueStatus(Model):
     """How many wait or run, here and below."""
     partitions: list[PartitionFigures] = []
     """Its figures in each partition that it can use."""
+    info: QueueInfo | None = None
+    """What `yarn queue -status` tells, with inheritance and the cluster's settings worked in."""
 
 
 def _vector(default: str | None, by_resource: Mapping[str, str]) -> Vector:

@@ -23,7 +23,7 @@ files_argument = click.argument("files", metavar="FILE...", nargs=-1, required=T
 output_option = click.option("-o", "--output", type=click.Choice(["text", "json"]), default="text")
 
 
-def _pairs(_: click.Context, __: click.Parameter, written: Sequence[str]) -> dict[str, str]:
+def pairs(_: click.Context, __: click.Parameter, written: Sequence[str]) -> dict[str, str]:
     if wrong := [each for each in written if "=" not in each]:
         raise click.BadParameter(f'"{wrong[0]}" is not KEY=VALUE')
     return dict(each.split("=", 1) for each in written)
@@ -32,7 +32,7 @@ def _pairs(_: click.Context, __: click.Parameter, written: Sequence[str]) -> dic
 @click.command("import")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=EXISTING)
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to.")
-@click.option("-D", "defined", metavar="KEY=VALUE", multiple=True, callback=_pairs, help="Sets a Hadoop property.")
+@click.option("-D", "defined", metavar="KEY=VALUE", multiple=True, callback=pairs, help="Sets a Hadoop property.")
 @click.option("--strict", is_flag=True, help="Write nothing, and fail, if a setting is approximated or unsupported.")
 @click.option("--force", is_flag=True, help="Replace files in the folder even if they have been edited.")
 def import_(paths: Sequence[Path], out: Path, defined: dict[str, str], strict: bool, force: bool) -> None:

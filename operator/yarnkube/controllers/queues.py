@@ -7,12 +7,13 @@ from pydantic import ValidationError
 from yarnkube.api import names
 from yarnkube.api.fields import explain
 from yarnkube.api.quantities import spelt
-from yarnkube.api.queues import PartitionFigures, QueueSpec, QueueStatus
+from yarnkube.api.queues import PartitionFigures, QueueInfo, QueueSpec, QueueStatus
 from yarnkube.cluster.client import Json
 from yarnkube.controllers.declarations import Declaration, winners
 from yarnkube.core import queue_edits
 from yarnkube.core.books import Books
-from yarnkube.core.config import QueueConfig
+from yarnkube.core.config import ANY_LABEL, DEFAULT_PARTITION, Policy, QueueConfig, Unit
+from yarnkube.core.queues import Share
 from yarnkube.core.reasons import Reason
 from yarnkube.core.resources import Resources
 
@@ -67,6 +68,7 @@ class QueueObject(Declaration):
                 for share in shares
                 if share is plain or share.maximum or share.used or share.borrowed
             ],
+            info=_info(plain, books.policy),
         )
 
 
@@ -92,6 +94,33 @@ def tree(objects: Collection[QueueObject]) -> dict[str, QueueConfig]:
                 problem += " Until then it keeps the settings in status.applied."
             each.problem = Reason("Invalid", problem)
     return configs
+
+
+def _info(share: Share, policy: Policy) -> QueueInfo:
+    queue, parent = share.queue, share.parent or share
+    capacity = queue.config.allotments[DEFAULT_PARTITION].capacity.default
+    weight = capacity.value if capacity and capacity.unit is Unit.WEIGHT else None
+    named = (each.config.accessible_node_labels for each in queue.lineage[:-1])
+    labels = next((each for each in named if each is not None and ANY_LABEL not in each), None)
+    preempted = policy.preemption.enable and not queue.inherited(lambda config: config.disable_preemption)
+    parallel = queue.config.max_parallel_apps
+
+    def percent(part: Resources, whole: Resources) -> float:
+        return round(100 * policy.calculator.ratio(part, whole), 2)
+
+    return QueueInfo(
+        capacity=percent(share.guarantee, parent.guarantee),
+        used_capacity=percent(share.used, share.guarantee),
+        max_capacity=percent(share.maximum, parent.maximum),
+        weight=share.weight if queue.shares_fairly else weight,
+        max_parallel_apps=policy.max_parallel_apps if parallel is None else parallel,
+        default_node_label=queue.default_label,
+        accessible_node_labels=[ANY_LABEL] if labels is None else sorted(filter(queue.can_access, labels)),
+        preemption=preempted,
+        intra_queue_preemption=preempted
+        and policy.preemption.intra_queue
+        and not queue.inherited(lambda config: config.disable_intra_queue_preemption),
+    )
 
 
 def _parse(spec: Json) -> Version | str:

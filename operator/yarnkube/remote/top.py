@@ -1,0 +1,94 @@
+"""`yarn top`. It leaves out reservations, which only the operator knows."""
+
+import time
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from yarnkube.cluster.client import Json
+from yarnkube.core.resources import NOTHING, VCORE
+from yarnkube.remote import applications, nodes, text
+from yarnkube.remote.applications import Application
+from yarnkube.remote.caller import Caller, if_allowed
+from yarnkube.remote.reports import Report
+
+GB = 1024
+COLUMNS = "{:>31} {:<10} {:>10} {:>10} {:>5} {:>7} {:>7} {:>7} {:>7} {:>7} {:>7} {:>10} {:>10} {:>6} {:>10} {}"
+HEADER = "APPLICATIONID USER TYPE QUEUE PRIOR #CONT #RCONT VCORES RVCORES MEM RMEM VCORESECS MEMSECS %PROGR TIME NAME"
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    queues: Collection[str]
+    users: Collection[str]
+    types: Collection[str]
+
+    def admits(self, application: Application) -> bool:
+        """A queue stands for all that are below it."""
+        return (
+            (not self.queues or any(f".{queue}." in f".{application.queue}." for queue in self.queues))
+            and (not self.users or application.user in self.users)
+            and (not self.types or application.type in self.types)
+        )
+
+
+async def snapshot(caller: Caller, chosen: Filter) -> Report:
+    live = list(filter(chosen.admits, await applications.listed(caller, applications.LIVE)))
+    rows = sorted((each.summary() for each in live), key=lambda row: -row["runningContainers"])
+    totals = {
+        key: sum(row[key] for row in rows)
+        for key in ("allocatedMB", "allocatedVCores", "runningContainers", "pendingContainers")
+    }
+    states, free = None, None
+    if not caller.is_confined:
+        with if_allowed():
+            machines, pods = (await nodes.survey(caller)).machines, await nodes.containers(caller)
+            held = Counter(pod["spec"]["nodeName"] for pod in pods)
+            states = Counter(machine.state(held[name]) for name, machine in machines.items())
+            usable = {name: machine for name, machine in machines.items() if not machine.info.closed}
+            taken = nodes.size([pod for pod in pods if pod["spec"]["nodeName"] in usable])
+            free = sum((machine.info.capacity for machine in usable.values()), NOTHING) - taken
+    running = sum(each.state == "RUNNING" for each in live)
+    users = len({each.user for each in live})
+    lines = [
+        f"YARN top - {time.strftime('%H:%M:%S')}, {users} active users, queue(s): {','.join(chosen.queues) or 'root'}",
+        f"NodeManager(s): {text.NOT_AVAILABLE if states is None else _census(states)}",
+        f"Queue(s) Applications: {running} running, {len(live) - running} pending",
+        f"Queue(s) Mem(GB): {'' if free is None else f'{free.memory // GB} available, '}"
+        f"{totals['allocatedMB'] // GB} allocated",
+        f"Queue(s) VCores: {'' if free is None else f'{free.cpu / VCORE:g} available, '}"
+        f"{totals['allocatedVCores']:g} allocated",
+        f"Queue(s) Containers: {totals['runningContainers']} allocated, {totals['pendingContainers']} pending",
+        "",
+        COLUMNS.format(*HEADER.split()),
+        *map(_line, rows),
+    ]
+    return Report(totals | {"nodes": states, "apps": rows}, list(map(text.printable, lines)))
+
+
+def _census(states: Counter[str]) -> str:
+    others = (f"{states[each]} {each.lower()}" for each in ("UNHEALTHY", "DECOMMISSIONING", "DECOMMISSIONED", "LOST"))
+    return f"{states.total()} total, {states['RUNNING']} active, {', '.join(others)}"
+
+
+def _line(row: Json) -> str:
+    hours, minutes = divmod(max(0, int(time.time() - row["startedTime"] / 1000)) // 60, 60)
+    unknown = "-"
+    return COLUMNS.format(
+        row["id"] or unknown,
+        row["user"],
+        row["applicationType"].lower(),
+        row["queue"],
+        row["priority"],
+        row["runningContainers"],
+        unknown,
+        f"{row['allocatedVCores']:g}",
+        unknown,
+        f"{row['allocatedMB'] // GB}G",
+        unknown,
+        row["vcoreSeconds"],
+        row["memorySeconds"] // GB,
+        f"{row['progress']:.2f}",
+        f"{hours // 24:02}:{hours % 24:02}:{minutes:02}",
+        row["name"],
+    )
