@@ -38,6 +38,9 @@ spec:
             - --namespace={{ .Release.Namespace }}
             - --name={{ $name }}
             - --listen=0.0.0.0
+            - --advertise=$(POD_IP)
+          env:
+            - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
           ports:
             - {name: webhook, containerPort: 9443}
             - {name: web, containerPort: 8088}

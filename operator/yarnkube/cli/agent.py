@@ -33,13 +33,13 @@ def agent(
     """Hold YARN's containers on one node to its CPU limit."""
     # Imported here so that the other commands start quickly.
     import asyncio
-    import logging
 
     from yarnkube.agent import process
     from yarnkube.agent.cgroups import CgroupError
     from yarnkube.agent.reporting import Identity
+    from yarnkube.cli.log_format import start_logging
 
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    start_logging()
     identity = Identity(node, namespace, daemon_set, pod_name, pod_uid)
     options = process.Options(identity, cgroup_root, nri_socket, systemd_socket, report_seconds, health_port)
     try:

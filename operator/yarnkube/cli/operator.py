@@ -9,11 +9,18 @@ PORT = click.IntRange(1, 65535)
 @click.option("--namespace", default="yarnkube", help="Where the chart is installed.")
 @click.option("--name", default="yarnkube", help="The name of the chart's objects.")
 @click.option("--listen", default="127.0.0.1", help="The address of both servers.")
+@click.option("--advertise", help="The address at which other replicas reach this one, if not that of --listen.")
 @click.option("--webhook-port", type=PORT, default=9443, help="Serves admission.")
-@click.option("--web-port", type=PORT, default=8088, help="Serves /healthz and /readyz.")
+@click.option("--web-port", type=PORT, default=8088, help="Serves the page, the REST API, metrics and health.")
 @click.option("--webhook-host", multiple=True, help="Another name by which the API server calls the webhooks.")
 def operator(
-    namespace: str, name: str, listen: str, webhook_port: int, web_port: int, webhook_host: tuple[str, ...]
+    namespace: str,
+    name: str,
+    listen: str,
+    advertise: str | None,
+    webhook_port: int,
+    web_port: int,
+    webhook_host: tuple[str, ...],
 ) -> None:
     """Schedule YarnApplications, and serve admission."""
     # Imported here so that the other commands start quickly.
@@ -22,15 +29,18 @@ def operator(
     import uvloop
     from kubernetes.aio.config import ConfigException
 
+    from yarnkube.cli.log_format import start_logging
     from yarnkube.cluster.lease import LeaseLost
     from yarnkube.cluster.recount import Drift
     from yarnkube.controllers import process
+    from yarnkube.web import site
 
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    start_logging()
     logging.getLogger("kopf").setLevel(logging.WARNING)
     # kopf logs each refused request as an error.
     logging.getLogger("kopf.objects").addFilter(lambda record: "failed permanently" not in record.getMessage())
+    options = process.Options(namespace, name, listen, advertise or listen, webhook_port, web_port, webhook_host)
     try:
-        uvloop.run(process.run(process.Options(namespace, name, listen, webhook_port, web_port, webhook_host)))
+        uvloop.run(process.run(options, site.routes))
     except* (LeaseLost, Drift, ConfigException, OSError) as stopped:
         raise click.ClickException(str(stopped.exceptions[0])) from stopped

@@ -6,6 +6,7 @@ import gc
 import logging
 import signal
 import socket
+from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
 
@@ -27,23 +28,35 @@ class Options:
     namespace: str
     name: str
     listen: str
+    advertise: str
     webhook_port: int
     web_port: int
     webhook_hosts: tuple[str, ...]
 
 
-async def run(options: Options) -> None:
+@dataclass(frozen=True, slots=True)
+class Routes:
+    public: list[web.RouteDef]  # On the web port.
+    forwarded: list[web.RouteDef]  # From a standby, on the webhook port.
+
+
+Site = Callable[[Client, Replica, Certificates], contextlib.AbstractAsyncContextManager[Routes]]
+
+
+async def run(options: Options, site: Site) -> None:
     # Decoded events are many, short-lived and without cycles, so the usual threshold would only walk the books.
     gc.freeze()
     gc.set_threshold(50_000, 20, 20)
-    async with Client.connect() as client:
-        # Only one process on a host can hold the port.
-        identity = f"{socket.gethostname()}_{options.listen}:{options.web_port}"
+    async with Client.connect() as client, contextlib.AsyncExitStack() as closing:
+        # Only one process on a host can hold the port. It is also where a standby finds the leader.
+        identity = f"{socket.gethostname()}_{options.advertise}:{options.webhook_port}"
         replica = Replica(client, options.namespace, options.name, identity)
         certificates = Certificates(client, options.namespace, options.name, options.webhook_hosts)
         prerequisites = [certificates.ready, *replica.prerequisites]
         webhooks = WebhookServer(options.listen, options.webhook_port, certificates.context, prerequisites)
-        health = await _serve_health(options, replica, webhooks.listening)
+        routes = await closing.enter_async_context(site(client, replica, certificates))
+        webhooks.routes = routes.forwarded
+        health = await _serve_web(options, replica, webhooks.listening, routes.public)
         tasks = await reactor.spawn(client, replica, webhooks)
         stop = asyncio.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -63,7 +76,9 @@ async def run(options: Options) -> None:
             await health.cleanup()
 
 
-async def _serve_health(options: Options, replica: Replica, ready: asyncio.Event) -> web.AppRunner:
+async def _serve_web(
+    options: Options, replica: Replica, ready: asyncio.Event, routes: list[web.RouteDef]
+) -> web.AppRunner:
     async def alive(_: web.Request) -> web.Response:
         """A loop that is stuck does not answer at all."""
         problem = replica.problem
@@ -75,7 +90,7 @@ async def _serve_health(options: Options, replica: Replica, ready: asyncio.Event
         return web.Response(status=HTTPStatus.SERVICE_UNAVAILABLE, text="It does not know the whole cluster yet.")
 
     app = web.Application()
-    app.add_routes([web.get("/healthz", alive), web.get("/readyz", readiness)])
+    app.add_routes([web.get("/healthz", alive), web.get("/readyz", readiness), *routes])
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
     await web.TCPSite(runner, options.listen, options.web_port).start()
