@@ -1,7 +1,7 @@
 """Plain pods, settled against the books as the containers of the workloads that they belong to."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from yarnkube.api import names
 from yarnkube.cluster import roles
@@ -90,6 +90,13 @@ class Members:
         for member in list(self.held):
             self.settle(member.pod, member.claim, {})
 
+    def regroup(self) -> None:
+        """The waiting pods of a task, when anti-affinity has come to be against only some of them."""
+        divided, self._neighbourhood.divided = self._neighbourhood.divided, set()
+        for member in list(self.waiting) if divided else ():
+            if member.seat and member.seat.task.ask in divided:
+                self.settle(member.pod, member.claim, {})
+
     def close(self, group: Group) -> None:
         """Its application has ended, and takes its pods with it."""
         key = group.reference.namespace, group.reference.name
@@ -106,6 +113,8 @@ class Members:
             if group.run.state.is_final:
                 raise Ended(f"its application {group.reference.name} has ended.")
             role, place = roles.of(pod, claim, self._inventory.settings.rack_label)
+            if not (pod.node or role.is_master) and (terms := self._neighbourhood.shunning(pod.traits)):
+                role = replace(role, shunned_by=terms)
             if not member.seat or (role, place) != (member.seat.role, member.seat.place):
                 gang = 0 if pod.node or role.is_master else roles.gang_size(claim.annotations)
                 self._seat(member, group, group.run.join(role, place, is_running=bool(pod.node)))

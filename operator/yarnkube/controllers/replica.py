@@ -164,6 +164,7 @@ class Replica:
             self.statistics.count(decisions)
             for decision in decisions:
                 self.ledger.carry_out(decision)
+            self.ledger.members.regroup()
             self.applications.follow_runs()
             if self.scheduler.books.decisions or (self.scheduler.books.unsettled and not self.pod_writer.backlog):
                 self.pulse()

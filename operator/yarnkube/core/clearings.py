@@ -70,6 +70,8 @@ class Search:
         victims, pool, wishes = self._victims, ask.pools[0], self._books.demand.wishes(ask)
         share = ask.app.queue.share(self._partition)
         pool.refresh()
+        if pool.fit and (pool.fit.obstacle() or all(map(pool.objection, pool.eligible))):
+            return None
         for reach in reaches:
             if reach.past_budgets and not victims.budgets_bind:
                 break

@@ -32,6 +32,9 @@ class Neighbourhood:
         self.censuses: dict[Question, Census] = {}
         self.counted: dict[Resident, tuple[str, list[Census]]] = {}  # All with marks or in a census, and their nodes.
         self.stirred: set[Fit] = set()  # They may admit a node that they did not.
+        self.divided: set[Ask] = (
+            set()
+        )  # Not all of their containers are shunned alike. Until split, all keep every rule.
         self._applications = applications
         self._questions: Catalogue[Question] = Catalogue()
         self._holders: dict[Term, Census] = {}  # Of each term of anti-affinity.
@@ -85,7 +88,7 @@ class Neighbourhood:
         known = rules.shunned_by if rules else frozenset()
         if traits:
             ask.traits[index] = traits
-            if self._holders and not known.issuperset(self._shunning(traits)):
+            if self._holders and known != self.shunning(traits):
                 self._redescribed.add(ask)
         elif ask.traits.pop(index, None) and known:
             self._redescribed.add(ask)
@@ -133,13 +136,21 @@ class Neighbourhood:
             return shape
         rules = shape.rules or Rules()
         everyone = self._waiting(ask)
-        own = (term for term in rules.marks.apart for traits in everyone if self._is_in(term.group, traits))
-        shunned_by = frozenset(chain(own, *map(self._shunning, everyone)))
+        kinds = set(map(self.shunning, everyone))
+        if len(kinds) > 1:
+            self.divided.add(ask)
+        shunned_by = frozenset[Term]().union(*kinds)
         if not (shape.rules or shunned_by):
             return shape
         founds = rules.founds and all(self._spans(t.group, each.namespace) for t in rules.near for each in everyone[:1])
         names = frozenset(partition.name for partition in partitions if rules.spreads)
         return replace(shape, rules=replace(rules, founds=founds, shunned_by=shunned_by, partitions=names))
+
+    def shunning(self, traits: Traits) -> frozenset[Term]:
+        """The terms of anti-affinity that a pod matches: of placed pods, of waiting ones, and its own."""
+        known = self._terms.candidates(traits.labels, traits.index_label) if self._holders else ()
+        terms = chain(known, traits.marks.apart if traits.marks else ())
+        return frozenset(term for term in terms if self._is_in(term.group, traits))
 
     @property
     def has_news(self) -> bool:
@@ -264,6 +275,7 @@ class Neighbourhood:
             del self.censuses[subject], self._subjects[census]
         elif not census.members:
             self._terms.discard(subject)
+            self._new_terms.discard(subject)
             del self._holders[subject], self._subjects[census]
 
     def _empty(self, census: Census) -> None:
@@ -276,10 +288,6 @@ class Neighbourhood:
     def _answers(self, question: Question, traits: Traits) -> bool:
         groups, with_leaving = question
         return (with_leaving or not traits.leaving) and all(self._is_in(group, traits) for group in groups)
-
-    def _shunning(self, traits: Traits) -> Iterator[Term]:
-        terms = self._terms.candidates(traits.labels, traits.index_label)
-        return (term for term in terms if self._is_in(term.group, traits))
 
     def _is_in(self, group: Group, traits: Traits) -> bool:
         """For a template: whether one of its containers could be."""
@@ -296,4 +304,5 @@ class Neighbourhood:
 
     @staticmethod
     def _waiting(ask: Ask) -> list[Traits]:
-        return list(ask.traits.values()) or ([ask.shape.traits] if ask.shape and ask.shape.traits else [])
+        own = [traits for index, traits in ask.traits.items() if index not in ask.live]
+        return own or ([ask.shape.traits] if ask.shape and ask.shape.traits else [])

@@ -13,6 +13,7 @@ from yarnkube.core.applications import Container, Locality, Want
 from yarnkube.core.lifecycle import Outcome, Run, State
 from yarnkube.core.pools import Shape
 from yarnkube.core.reasons import Reason
+from yarnkube.core.rules import Term
 from yarnkube.core.tasks import MASTER, Progress, Split, Task, TaskPlan
 
 LINGER_SECONDS = 10  # A Job has no pods between one's end and the next one's creation.
@@ -27,6 +28,7 @@ class Role:
     label: str | None = None
     relax_locality: bool = True
     is_master: bool = False
+    shunned_by: frozenset[Term] = frozenset()  # So that anti-affinity against one pod does not hold back its fellows.
 
 
 @dataclass(frozen=True, slots=True)

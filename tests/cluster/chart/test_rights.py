@@ -28,6 +28,11 @@ def test_the_operator_reaches_only_its_own_secret_and_webhooks(kubectl):
     assert not may(kubectl, OPERATOR, "update", "queues", "yarnkube.dev")
 
 
+@pytest.mark.parametrize("resource", ["persistentvolumes", "persistentvolumeclaims"])
+def test_the_operator_binds_volumes_but_neither_makes_nor_deletes_them(kubectl, resource):
+    assert [may(kubectl, OPERATOR, verb, resource) for verb in ("patch", "create", "delete")] == [True, False, False]
+
+
 @pytest.mark.parametrize(
     ("role", "submits", "edits_queues"),
     [("view", False, False), ("edit", True, False), ("admin", True, False), (f"{RELEASE}-admin", False, True)],
