@@ -129,18 +129,18 @@ class KindCluster(Cluster):
         base.result()
 
     @property
-    def _sources(self) -> images.Sources:
+    def sources(self) -> images.Sources:
         return images.OFFLINE if self.engine.is_started else images.REGISTRY
 
     def _create(self, workers: int, ports: Ports) -> None:
         self._configuration.write_text(json.dumps(layout.configuration(workers, ports.api, ports.web)))
-        self.run("kind", "create", "cluster", f"--config={self._configuration}", f"--image={self._sources.node}")
+        self.run("kind", "create", "cluster", f"--config={self._configuration}", f"--image={self.sources.node}")
 
     def _build_images(self) -> None:
         if self.engine.is_started:
             for archive in builds.base().glob("*.tar"):
                 self.run("docker", "load", f"--input={archive}")
-        images.build(self, self._sources)
+        images.build(self, self.sources)
         self.run("docker", "save", f"--output={self.image_archive}", images.YARNKUBE, images.BUSYBOX)
 
     def _load_images(self) -> None:
