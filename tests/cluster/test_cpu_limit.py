@@ -10,6 +10,9 @@ import pytest
 
 from lab.provider import NAMESPACE
 from lab.simulated.nodes import node
+from tests.cluster import plain
+from tests.cluster.manifests import application, node_label, task
+from tests.cluster.observing import await_diagnostics
 from tests.waiting import consistently, eventually
 from yarnkube.api import names, quantities
 from yarnkube.api.cpu_reports import LEASE_PREFIX, CpuReport
@@ -53,14 +56,13 @@ def container(name="main", cpu=1, limits=None, **fields):
 
 
 def submit(kubectl, name, count=1, containers=None, **spec):
-    task = {"name": "work", "count": count, "template": {"spec": {"containers": containers or [container()], **spec}}}
-    manifest = {"metadata": {"name": name}, "spec": {"tasks": [task]}}
-    kubectl.create({"apiVersion": names.API_VERSION, "kind": "YarnApplication", **manifest})
+    kubectl.create(application(name, task(count, pod={"containers": containers or [container()], **spec})))
 
 
-def create_pod(kubectl, name, containers, **spec):
-    manifest = {"metadata": {"name": name, "labels": {"plain": name}}, "spec": {"containers": containers, **spec}}
-    kubectl.create({"apiVersion": "v1", "kind": "Pod", **manifest})
+def create_pod(kubectl, name, containers, annotations=None, **spec):
+    manifest = plain.pod(name, annotations, containers=containers, **spec)
+    manifest["metadata"]["labels"] = {"plain": name}
+    kubectl.create(manifest)
 
 
 def pods(kubectl, name):
@@ -98,10 +100,6 @@ def await_condition(kubectl, status, reason):
     return condition(kubectl)["message"]
 
 
-def diagnostics(kubectl, name):
-    return kubectl.get("yarnapplication", name)["status"]["diagnostics"]
-
-
 def test_without_a_limit_pods_and_nodes_are_left_as_they_are(cluster, kubectl, configure):
     configure(cpu={"percentageLimit": 100, "strict": False})
     cluster.add_nodes([node("a")])
@@ -129,8 +127,7 @@ def test_a_node_offers_its_vcores_and_still_does_after_a_restart(cluster, kubect
 def test_a_nodes_annotation_overrides_its_label_and_that_the_cluster(cluster, kubectl, configure):
     configure(cpu={"percentageLimit": 75, "strict": True})
     cluster.add_nodes([node("a"), node("b"), node("c", annotations={names.CPU_PERCENTAGE_LIMIT: "12.5"})])
-    spec = {"nodes": ["b", "c"], "cpu": {"percentageLimit": 50, "vcores": 2}}
-    kubectl.apply({"apiVersion": names.API_VERSION, "kind": "NodeLabel", "metadata": {"name": "few"}, "spec": spec})
+    kubectl.apply(node_label("few", nodes=["b", "c"], cpu={"percentageLimit": 50, "vcores": 2}))
 
     def terms():
         return [[(allotment(kubectl, name) or {})[key] for key in ("cores", "vcores", "strict")] for name in "abc"]
@@ -253,7 +250,7 @@ def test_without_its_agent_a_node_takes_nothing_while_a_pod_cannot_be_held(kubec
     await_condition(kubectl, False, "AgentNotReporting")
 
     submit(kubectl, "next")
-    eventually(lambda: "unable to enforce its CPU limit" in diagnostics(kubectl, "next"))
+    await_diagnostics(kubectl, "next", "unable to enforce its CPU limit")
     kubectl("delete", "yarnapplication", "lifted")
     eventually(lambda: "lifted" not in (message := condition(kubectl)["message"]) and "/loose-" in message)
     assert pods(kubectl, "next") == []
@@ -269,3 +266,26 @@ def test_a_pod_that_exists_before_it_is_placed_is_resized_and_then_bound(kubectl
     kubectl.patch("pod", pod["metadata"]["name"], {"spec": {"schedulingGates": None}})
 
     expect(kubectl, "gated", (125, 125))
+
+
+def test_plain_pods_are_charged_as_written_whatever_they_claim(cluster, kubectl, limit):
+    limit(**QUARTER, strict=True)
+    forged = {names.CPU_AS_WRITTEN: json.dumps({"containers": {"main": {"request": 1}}, "init_containers": {}})}
+    create_pod(kubectl, "first", [container(cpu=6)], forged, schedulerName=names.SCHEDULER)
+    expect(kubectl, "first", (750, 750))
+
+    cluster.operator.stop()
+    cluster.start_operator()
+    create_pod(kubectl, "second", [container(cpu=3)], schedulerName=names.SCHEDULER)
+    consistently(lambda: "nodeName" not in kubectl.get("pod", "second")["spec"])
+    kubectl("delete", "pod", "first")
+    expect(kubectl, "second", (375, 375))
+
+
+def test_a_plain_pod_that_no_resize_can_limit_waits_for_the_agent(kubectl, limit, report):
+    limit(**QUARTER)
+    create_pod(kubectl, "bare", [{"name": "main", "image": "busybox"}], schedulerName=names.SCHEDULER)
+    eventually(lambda: "no working agent" in kubectl.get("pod", "bare")["status"]["conditions"][0]["message"])
+
+    report()
+    expect(kubectl, "bare", (None, None))

@@ -52,13 +52,13 @@ def test_shares_follow_vcores_through_live_changes(node, configure):
     node.create_pod("large", node.pod_spec(3) | {"schedulerName": names.SCHEDULER})
     containers = [node.container_id("small"), node.container_id("large")]
 
-    for percentage, strict in [(25, True), (10, True), (40, True), (25, False), (10, False), (40, False)]:
+    for percentage, strict in [(25, True), (10, True), (30, True), (25, False), (10, False), (30, False)]:
         change(percentage, strict)
         node.expect_percentages(small=percentage / 4, large=percentage * 3 / 4)
 
     assert [node.container_id("small"), node.container_id("large")] == containers
     node.kubectl("delete", "pod", "large", "--wait=false")
-    node.expect_percentages(small=40)
+    node.expect_percentages(small=30)
 
 
 def test_a_limit_comes_and_goes_under_running_containers(node, configure):
