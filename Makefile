@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-cgroup-v2 test-faults lint format generate record-hadoop
+.PHONY: install demo test test-cgroup-v2 test-faults test-spark lint format generate record-hadoop
 
 install: .venv/installed .tools/kubernetes/installed
 
@@ -27,6 +27,10 @@ test-cgroup-v2: install
 # The fault simulation on many more seeds than `make test` runs.
 test-faults: .venv/installed
 	PYTHONPATH=hack $(BIN)/python -m tests.faults 0 10000
+
+# Real Spark on kind, by the commands in docs/plain-pods.md.
+test-spark: install
+	$(BIN)/pytest tests/kind/test_spark.py
 
 lint: .venv/installed
 	$(BIN)/ruff check

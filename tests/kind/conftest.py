@@ -22,6 +22,9 @@ from tests.kind import work
 from tests.kind.busy import BusyNode
 from tests.waiting import eventually
 
+# `make test-spark` names it. Its image takes minutes to build.
+collect_ignore = ["test_spark.py"]
+
 
 @dataclass(frozen=True)
 class Worker:
