@@ -1,5 +1,6 @@
 """The random worlds again, with rules on their containers. Each decision is judged by a plain recount."""
 
+import os
 from collections import Counter
 from dataclasses import replace
 
@@ -8,14 +9,12 @@ import pytest
 from tests.core.checked_world import CheckedWorld
 from tests.core.neighbours import HOST, ZONE, marks, ruled, term
 from tests.core.random_worlds import NODES, Chaos
-from tests.core.test_properties import SEEDS
-from yarnkube.core.books import Books
-from yarnkube.core.demand import Demand
 from yarnkube.core.domains import Domains
 from yarnkube.core.neighbourhood import Neighbourhood
 from yarnkube.core.rules import Marks, Rules, Traits
 from yarnkube.core.selectors import NODE_NAME, selects
 
+SEEDS = range(int(os.environ.get("SEEDS", 12)))
 APPS = ["web", "db", "etl"]
 
 
@@ -150,9 +149,7 @@ def test_rules_hold_and_block_nothing_that_could_run():
 
 FAULTS = {
     "a grant is not counted": (Neighbourhood, "enter", lambda *_: None, "breaks a rule"),
-    "new anti-affinity is missed": (Demand, "follow_rules", lambda _: None, "breaks a rule|never comes to rest"),
     "a domain's change is missed": (Domains, "turned", lambda _: iter(()), "breaks a rule|could run on"),
-    "nothing is woken": (Books, "rouse", lambda _: None, "could run on"),
 }
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.core.neighbours import HOST, ZONE, being, outsider, ruled, zoned
 from tests.core.world import World, placed, running, task
+from yarnkube.core import demand
 from yarnkube.core.volumes import Attachment, Disk, Space, StorageClass, Volume, VolumeClaim
 
 
@@ -81,6 +82,16 @@ def test_a_free_volume_goes_to_one_claim_and_the_smallest_that_fits_goes_first(w
 
     world.kill(first)
     assert world.storage.bindings["z"].volume == "small"
+
+
+def test_a_burst_of_claims_is_taken_on_over_several_passes_in_order(world, monkeypatch):
+    monkeypatch.setattr(demand, "MOST_TRIES", 6)
+    for name in "vwxyz":
+        world.bound(name)
+    with world.at_once():
+        runs = [world.use(name) for name in "vwxyz"]
+        assert len(world.scheduler.schedule(world.now)) == 2
+    assert [decision.container.ask.app for decision in world.decisions] == [run.app for run in runs[2:]]
 
 
 def test_a_new_volume_or_more_space_wakes_the_container(world):

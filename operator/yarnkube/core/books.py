@@ -109,7 +109,10 @@ class Books:
 
     def after_pass(self) -> None:
         """A grant can open nodes to others. What the pass only tried out and undid must not cause another."""
+        self.unsettled |= bool(self.demand.deferred)
+        self.demand.list_deferred()
         self.demand.follow_rules()
+        self.unsettled |= bool(self.demand.deferred)
         if self.decisions or self.unsettled:
             self.rouse()
         self.neighbourhood.stirred.clear()

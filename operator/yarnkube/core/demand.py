@@ -21,6 +21,9 @@ from yarnkube.core.queues import Share, User
 
 _RANK = attrgetter("rank")
 _ANY_PLACE = ""
+# Each new shape with rules is tried on every node, and each pod with a claim of its own is such a shape. A pass takes
+# on only this many tries, so that a burst of them does not hold up all else.
+MOST_TRIES = 10_000
 
 
 @dataclass(slots=True, eq=False)
@@ -59,6 +62,8 @@ class Demand:
         self.parked: set[Ask] = set()
         self._parked_for_racks: set[Ask] = set()
         self.overheld: dict[Ask, None] = {}  # May have reservations for containers that no longer wait.
+        self.deferred: dict[Ask, None] = {}  # To be listed for a later pass.
+        self._tries = 0
         self._topology = topology
         self._wanted: dict[Node | str, set[Ask]] = {}
 
@@ -91,17 +96,29 @@ class Demand:
             self.unlist(ask)
             return
         if ask not in self.asks:
-            self.asks[ask] = None
             partitions = [self._topology.partition(ask.label)]
             if not ask.label and not ask.is_master:
                 path = ask.app.queue.path
                 partitions += [other for other in self._topology.partitions.values() if other.lends_to(path)]
             shape = self._neighbourhood.shape_of(ask, ask.shape, partitions)
+            if shape.rules and (partitions[0], shape) not in self.pools.in_use:
+                if self._tries >= MOST_TRIES and not (ask.app.gang or ask.reservations):
+                    self.deferred[ask] = None
+                    return
+                self._tries += sum(len(partition.nodes) for partition in partitions)
+            self.asks[ask] = None
             ask.pools = [self.pools.acquire(partition, shape) for partition in partitions]
         if not ask.lanes and ask not in self.parked:
             self._enter_lanes(ask)
 
+    def list_deferred(self) -> None:
+        self._tries = 0
+        while self.deferred and self._tries < MOST_TRIES:
+            del self.deferred[ask := next(iter(self.deferred))]
+            self.sync(ask)
+
     def unlist(self, ask: Ask) -> None:
+        self.deferred.pop(ask, None)
         if ask in self.asks:
             del self.asks[ask]
             self._unpark(ask)
