@@ -14,7 +14,7 @@ from yarnkube.api.application_status import ApplicationStatus
 from yarnkube.api.applications import ApplicationSpec
 from yarnkube.api.fields import LABEL_NAME, Model
 from yarnkube.api.node_labels import NodeLabelSpec, NodeLabelStatus
-from yarnkube.api.queues import PATH, QueueSpec, QueueStatus
+from yarnkube.api.queues import DEEPEST, PATH, QueueSpec, QueueStatus
 from yarnkube.api.settings import Settings
 from yarnkube.cluster.client import Json
 
@@ -52,7 +52,7 @@ RESOURCES = (
         names.QUEUES,
         QueueSpec,
         QueueStatus,
-        _spelling_rules("path", PATH, "a Queue's name is its path, such as root.eng"),
+        _spelling_rules("path", PATH, f"a Queue's name is its path, such as root.eng, at most {DEEPEST} deep"),
         {
             "Ready": f"{READY}.status",
             "State": ".status.state",

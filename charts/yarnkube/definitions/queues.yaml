@@ -813,8 +813,8 @@ spec:
         required: []
         x-kubernetes-validations:
         - rule: has(self.spec) && has(self.spec.path) || self.metadata.name.matches(r'^root(\.[^.\s]+){0,32}$')
-          message: a Queue's name is its path, such as root.eng, unless spec.path
-            is set
+          message: a Queue's name is its path, such as root.eng, at most 32 deep,
+            unless spec.path is set
         - rule: 'has(self.spec) && has(self.spec.path) ? has(oldSelf.spec) && has(oldSelf.spec.path)
             && self.spec.path == oldSelf.spec.path : !(has(oldSelf.spec) && has(oldSelf.spec.path))'
           message: spec.path cannot be edited

@@ -31,6 +31,8 @@ class Ports:
     api: int
     webhook: int
     web: int
+    standby_webhook: int
+    standby_web: int
 
     @classmethod
     def free(cls) -> Self:

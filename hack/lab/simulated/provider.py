@@ -30,6 +30,7 @@ class SimulatedCluster(Cluster):
         self.control_plane = ControlPlane(self.directory)
         self.kubelets = Service(self.directory, "kubelets")
         self.operator = Service(self.directory, "operator")
+        self.standby = Service(self.directory, "standby")  # A second replica, which the API server never calls.
         self.operator_kubeconfig = self.directory / "operator.kubeconfig"
 
     @property
@@ -37,8 +38,12 @@ class SimulatedCluster(Cluster):
         return f"http://{LOOPBACK}:{self.control_plane.ports.web}"
 
     @property
+    def standby_url(self) -> str:
+        return f"http://{LOOPBACK}:{self.control_plane.ports.standby_web}"
+
+    @property
     def services(self) -> list[Service]:
-        return [self.operator, self.kubelets, *self.control_plane.services]
+        return [self.operator, self.standby, self.kubelets, *self.control_plane.services]
 
     def kill_operator(self) -> None:
         exits = len(self.operator.exits)
@@ -49,6 +54,10 @@ class SimulatedCluster(Cluster):
         """Start it unless it is running, and wait until it is ready."""
         self.operator.start()
         self.operator.wait_until(lambda: answers(f"{self.web_url}/readyz"))
+
+    def start_standby(self) -> None:
+        self.standby.start()
+        self.standby.wait_until(lambda: answers(f"{self.standby_url}/readyz"))
 
     def add_nodes(self, manifests: Sequence[Json]) -> None:
         """Create them, and wait until they take pods."""
@@ -133,17 +142,21 @@ class SimulatedCluster(Cluster):
         token = self.kubectl.within(NAMESPACE)("create", "token", RELEASE, "--duration=8760h")
         self.control_plane.write_kubeconfig(self.operator_kubeconfig, token.strip())
         ports = self.control_plane.ports
-        argv = [
-            str(program),
-            "operator",
-            f"--namespace={NAMESPACE}",
-            f"--name={RELEASE}",
-            f"--listen={LOOPBACK}",
-            f"--webhook-host={LOOPBACK}",
-            f"--webhook-port={ports.webhook}",
-            f"--web-port={ports.web}",
-        ]
-        self.operator.define(argv, {"KUBECONFIG": str(self.operator_kubeconfig)})
+        for replica, webhook, web in (
+            (self.operator, ports.webhook, ports.web),
+            (self.standby, ports.standby_webhook, ports.standby_web),
+        ):
+            argv = [
+                str(PYTHON_BIN / "yarnkube"),
+                "operator",
+                f"--namespace={NAMESPACE}",
+                f"--name={RELEASE}",
+                f"--listen={LOOPBACK}",
+                f"--webhook-host={LOOPBACK}",
+                f"--webhook-port={webhook}",
+                f"--web-port={web}",
+            ]
+            replica.define(argv, {"KUBECONFIG": str(self.operator_kubeconfig)})
 
     def _await_service_account(self, namespace: str) -> None:
         """A namespace takes no pod until the controller manager has given it one."""

@@ -5,8 +5,9 @@ a plain request, which is more than a container's whole budget, so the requests 
 """
 
 import os
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 from http import HTTPStatus
 from typing import Any, Self
 
@@ -52,7 +53,13 @@ class ApiError(Exception):
 class Client:
     """Paths are the API's own, such as `/api/v1/nodes`; keyword arguments become the query."""
 
-    def __init__(self, configuration: Configuration, session: aiohttp.ClientSession) -> None:
+    def __init__(
+        self,
+        configuration: Configuration,
+        session: aiohttp.ClientSession,
+        log_in: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
+        self._log_in = log_in
         self._configuration = configuration
         self._session = session
 
@@ -61,14 +68,11 @@ class Client:
     async def connect(cls, kubeconfig: str | None = None) -> AsyncIterator[Self]:
         """Use the given kubeconfig, else the environment's, else the pod's service account."""
         configuration = Configuration()
-        kubeconfig = kubeconfig or os.environ.get("KUBECONFIG")
-        if not kubeconfig and "KUBERNETES_SERVICE_HOST" in os.environ:
-            config.load_incluster_config(configuration)  # type: ignore[no-untyped-call]
-        else:
-            await config.load_kube_config(kubeconfig, client_configuration=configuration)  # type: ignore[no-untyped-call]
+        log_in = partial(_log_in, configuration, kubeconfig or os.environ.get("KUBECONFIG"))
+        await log_in()
         connector = aiohttp.TCPConnector(ssl=RESTClientObject(configuration).ssl_context, limit=0)
         async with aiohttp.ClientSession(connector=connector, read_bufsize=LARGEST_EVENT // 2) as session:
-            yield cls(configuration, session)
+            yield cls(configuration, session, log_in)
 
     @asynccontextmanager
     async def acting_as(self, token: str) -> AsyncIterator[Self]:
@@ -186,11 +190,20 @@ class Client:
                 server_hostname=self._configuration.tls_server_name,
                 timeout=aiohttp.ClientTimeout(total=seconds),
             ) as response:
+                if response.status == HTTPStatus.UNAUTHORIZED and self._log_in:
+                    await self._log_in()  # The token has expired, and its source may have a new one.
                 if not response.ok:
                     raise await _error(response)
                 yield response
         except (aiohttp.ClientError, TimeoutError) as error:
             raise ApiError(NO_ANSWER, f"no answer from the API server: {error!r}") from error
+
+
+async def _log_in(configuration: Configuration, kubeconfig: str | None) -> None:
+    if not kubeconfig and "KUBERNETES_SERVICE_HOST" in os.environ:
+        config.load_incluster_config(configuration)  # type: ignore[no-untyped-call]
+    else:
+        await config.load_kube_config(kubeconfig, client_configuration=configuration)  # type: ignore[no-untyped-call]
 
 
 async def _error(response: aiohttp.ClientResponse) -> ApiError:

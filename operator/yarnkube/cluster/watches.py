@@ -52,7 +52,7 @@ class Watch:
         await self.listed.wait()
 
     async def _follow(self) -> None:
-        version = None
+        version, complained_at = None, None
         while True:
             try:
                 version = version or await self._list()
@@ -69,7 +69,8 @@ class Watch:
                 # The second is "Too large resource version", from a server whose store was restored.
                 if error.status in (HTTPStatus.GONE, HTTPStatus.GATEWAY_TIMEOUT):
                     version = None
-                else:
+                elif complained_at != self._heard_at:  # Once for each outage.
+                    complained_at = self._heard_at
                     log.warning("Watching %s failed, and will be tried again: %s", self._path, error)
                 await asyncio.sleep(error.retry_after or RETRY_SECONDS)
 

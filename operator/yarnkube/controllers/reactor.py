@@ -38,8 +38,11 @@ async def spawn(client: Client, replica: Replica, server: WebhookServer) -> list
     settings.admission.server = server
     registry = kopf.OperatorRegistry()
 
+    pauses = itertools.chain([0], itertools.repeat(1))
+
     @kopf.on.login(registry=registry)
     async def login(**_: Any) -> kopf.AiohttpSession:
+        await asyncio.sleep(next(pauses))  # It is called again at each 401, until the client has a new token.
         return kopf.AiohttpSession(server=client.server, aiohttp_session=client.new_session())
 
     for mirror in replica.mirrors:

@@ -1,10 +1,7 @@
 """The cluster is the only store, so an operator may die, stall or start at any moment."""
 
-import asyncio
 import signal
-import threading
 from collections import Counter
-from contextlib import contextmanager
 from functools import partial
 
 import pytest
@@ -24,34 +21,9 @@ from tests.cluster.observing import (
     status,
     uids,
 )
+from tests.cluster.witness import every_pod
 from tests.waiting import consistently, eventually
 from yarnkube.api import names
-from yarnkube.cluster.client import Client
-from yarnkube.cluster.watches import Watch
-
-
-@contextmanager
-def every_pod(cluster, namespace):
-    """By UID, the container and the node of each pod that ever exists meanwhile."""
-    seen, done = {}, threading.Event()
-
-    def note(pod):
-        labels = pod["metadata"]["labels"]
-        seen[pod["metadata"]["uid"]] = (labels[names.APPLICATION], labels[names.INDEX]), pod["spec"]["nodeName"]
-
-    async def follow():
-        async with Client.connect(str(cluster.kubeconfig)) as client:
-            watching = asyncio.create_task(Watch(client, f"/api/v1/namespaces/{namespace}/pods", note, str).run())
-            await asyncio.to_thread(done.wait)
-            watching.cancel()
-
-    thread = threading.Thread(target=asyncio.run, args=[follow()])
-    thread.start()
-    try:
-        yield seen
-    finally:
-        done.set()
-        thread.join()
 
 
 def test_killed_amid_5000_containers_it_loses_none_and_starts_none_twice(cluster, kubectl):
