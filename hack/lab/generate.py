@@ -1,14 +1,14 @@
-"""The CRDs and the settings' part of the chart's values schema, from the models. `make generate` writes them."""
+"""The CRDs, the settings in the chart's values schema, and the reference, from the models: `make generate`."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
-from lab.paths import CHART
+from lab.paths import CHART, ROOT
 from yarnkube.api import names
 from yarnkube.api.application_status import ApplicationStatus
 from yarnkube.api.applications import ApplicationSpec
@@ -107,7 +107,40 @@ def files() -> dict[Path, str]:
         DEFINITIONS / f"{resource.plural}.yaml": HEADER + yaml.safe_dump(_definition(resource), sort_keys=False)
         for resource in RESOURCES
     }
+    generated[ROOT / "docs" / "reference.md"] = _reference()
     return generated | {values: json.dumps(schema, indent=2) + "\n"}
+
+
+def _reference() -> str:
+    sections = {"Settings, under Helm's value `scheduler`": _plain(Settings)}
+    for resource in RESOURCES:
+        sections |= {f"{resource.kind} spec": _plain(resource.spec), f"{resource.kind} status": _plain(resource.status)}
+    text = "# Reference\n\nGenerated from the models by `make generate`. `kubectl explain` has the same.\n"
+    for title, schema in sections.items():
+        rows = "".join(f"| `{path}` | {kind} | {meaning} |\n" for path, kind, meaning in _fields(schema, "", {}))
+        text += f"\n## {title}\n\n| Field | Type | Meaning |\n|---|---|---|\n{rows}"
+    return text
+
+
+def _fields(node: Json, prefix: str, told: dict[str, str]) -> Iterator[tuple[str, str, str]]:
+    """Each field once. An object whose fields have all been told points to where."""
+    for name, field in node.get("properties", {}).items():
+        path, inner = prefix + name, field
+        kind = " or ".join(field["type"]) if isinstance(field["type"], list) else field["type"]
+        if isinstance(field.get("additionalProperties"), dict):
+            kind, inner = "map", field["additionalProperties"]
+        inner = inner.get("items", inner)
+        parts = [json.dumps([key, part.get("description")]) for key, part in inner.get("properties", {}).items()]
+        is_told = len(parts) > 1 and all(part in told for part in parts)
+        like = f" Its fields are as in `{told[parts[0]] or 'spec'}`." if is_told else ""
+        yield (
+            path,
+            ", ".join(f"`{each}`" for each in field.get("enum", ())) or kind,
+            field.get("description", "") + like,
+        )
+        told.setdefault(json.dumps([name, field.get("description")]), prefix.rstrip("."))
+        if not is_told and name != "conditions":
+            yield from _fields(inner, path + {"array": "[].", "map": ".*."}.get(kind, "."), told)
 
 
 def _definition(resource: Resource) -> Json:
