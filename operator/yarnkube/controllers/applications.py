@@ -65,6 +65,7 @@ class Applications:
         if uid not in self.records:
             self.records[uid] = (WorkloadRecord if "workload" in body["spec"] else Record)(body, self._scheduler)
         record = self.records[uid]
+        record.body = body
         if record.generation == metadata["generation"]:
             return
         record.generation = metadata["generation"]

@@ -50,7 +50,7 @@ class Record(Subject):
         super().__init__("YarnApplication", names.APPLICATIONS, body)
         self.written = body.get("status", {})
         self.stored = ApplicationStatus.model_validate(self.written)  # All but what is read from the account.
-        self.workload: Json | None = body["spec"].get("workload")
+        self.body = body
         self.consumption = Consumption(self.stored.usage)
         self.asked_priority: int | None = None
         self.expired = False

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from enum import StrEnum
 
+from yarnkube.api.yarn_terms import NodeState, node_state
 from yarnkube.cluster import times
 from yarnkube.controllers.records import Record
 from yarnkube.controllers.replica import Replica
@@ -15,19 +15,6 @@ from yarnkube.core.queues import Queue, Share
 from yarnkube.core.resources import Resources, Tally
 from yarnkube.web import entries
 from yarnkube.web.pacing import Stint
-
-
-class NodeState(StrEnum):
-    RUNNING = "RUNNING"
-    UNHEALTHY = "UNHEALTHY"
-    DECOMMISSIONING = "DECOMMISSIONING"
-    DECOMMISSIONED = "DECOMMISSIONED"
-
-    @classmethod
-    def of(cls, node: Node) -> "NodeState":
-        if node.info.closed == "cordoned":
-            return cls.DECOMMISSIONING if node.containers else cls.DECOMMISSIONED
-        return cls.UNHEALTHY if node.info.closed else cls.RUNNING
 
 
 @dataclass(slots=True)
@@ -99,7 +86,7 @@ class Census:
                 for queue in leaf.lineage:
                     census.loads[queue].include(own[leaf])
         async for nodes in stint.batches(present_nodes(replica)):
-            census.nodes.update((NodeState.of(node), node.partition.name) for node in nodes)
+            census.nodes.update((state_of(replica, node), node.partition.name) for node in nodes)
         return census
 
     def in_state(self, wanted: State) -> int:
@@ -111,6 +98,10 @@ class Census:
 
 def present_nodes(replica: Replica) -> list[Node]:
     return [node for node in replica.scheduler.books.topology.nodes.values() if node.present]
+
+
+def state_of(replica: Replica, node: Node) -> NodeState:
+    return node_state(replica.inventory.nodes.get(node.name, {}), len(node.containers))
 
 
 def used_on(node: Node) -> Resources:

@@ -1,8 +1,6 @@
 """What every listing says of an application. While it runs, the core is ahead of its status."""
 
-from datetime import datetime
-from functools import lru_cache
-
+from yarnkube.api import yarn_terms
 from yarnkube.api.fields import Condition
 from yarnkube.cluster.members import Group
 from yarnkube.cluster.pods import Pod
@@ -22,12 +20,15 @@ def identifier(record: Record) -> str:
 
 
 def name(record: Record) -> str:
-    return str(record.workload["name"]) if record.workload else record.reference.name
+    return str(record.body["spec"].get("workload", record.body["metadata"])["name"])
 
 
 def kind(record: Record) -> str:
-    """YARN's application type, such as SPARK."""
-    return str(record.workload["kind"]).upper() if record.workload else "YARN"
+    return yarn_terms.application_type(record.body["spec"])
+
+
+def tags(record: Record) -> list[str]:
+    return yarn_terms.tags(record.body["metadata"])
 
 
 def live(record: Record) -> Application | None:
@@ -55,9 +56,3 @@ def pods(replica: Replica, record: Record) -> list[Pod]:
     if isinstance(record.account, Group):
         return [member.pod for member in record.account.members]
     return replica.ledger.pods_of(record.reference.uid)
-
-
-@lru_cache(maxsize=1 << 15)
-def milliseconds(timestamp: str | None) -> int:
-    """Since 1970. As in YARN, 0 is what has not happened yet."""
-    return int(datetime.fromisoformat(timestamp).timestamp() * 1000) if timestamp else 0

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from aiohttp import web
 
+from yarnkube.api.yarn_terms import milliseconds
 from yarnkube.cluster.client import Json
 from yarnkube.cluster.pods import Pod
 from yarnkube.controllers import identifiers
@@ -15,7 +16,7 @@ from yarnkube.core.nodes import Node
 from yarnkube.core.queues import Share
 from yarnkube.core.resources import NOTHING, VCORE, Resources
 from yarnkube.web import entries
-from yarnkube.web.census import Load, NodeState, present_nodes, shares_of, used_on
+from yarnkube.web.census import Load, present_nodes, shares_of, state_of, used_on
 from yarnkube.web.pacing import Stint
 from yarnkube.web.rest.amounts import percent
 from yarnkube.web.visits import Visit
@@ -102,7 +103,7 @@ async def nodes(visit: Visit) -> web.StreamResponse:
     matches = _search(visit)
 
     def is_wanted(node: Node) -> bool:
-        return matches(node.name, node.rack, node.partition.name, NodeState.of(node))
+        return matches(node.name, node.rack, node.partition.name, state_of(visit.replica, node))
 
     async def work(stint: Stint) -> Json:
         found = await stint.select(present_nodes(visit.replica), is_wanted)
@@ -145,8 +146,8 @@ def _application(record: Record) -> Json:
         "queue": entries.queue(record),
         "priority": entries.priority(record),
         "state": entries.state(record),
-        "started": entries.milliseconds(record.created),
-        "finished": entries.milliseconds(status.finish_time),
+        "started": milliseconds(record.created),
+        "finished": milliseconds(status.finish_time),
         "progress": status.progress or "",
         "running": sum(task.running for task in status.tasks),
         "waiting": sum(task.waiting for task in status.tasks) if app else 0,
@@ -183,7 +184,7 @@ def _node(replica: Replica, node: Node) -> Json:
         "name": node.name,
         "label": node.partition.name,
         "rack": node.rack,
-        "state": NodeState.of(node),
+        "state": state_of(replica, node),
         "note": node.info.closed or node.info.paused,
         "containers": len(node.containers),
         "used": _size(used_on(node)),

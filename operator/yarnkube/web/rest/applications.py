@@ -9,6 +9,7 @@ from typing import Self
 from aiohttp import web
 
 from yarnkube.api.application_status import Preempted
+from yarnkube.api.yarn_terms import APPLICATION_STATES, milliseconds
 from yarnkube.cluster.client import Json
 from yarnkube.controllers.records import Record
 from yarnkube.core.books import Books
@@ -23,7 +24,6 @@ from yarnkube.web.rest.amounts import LARGEST_LONG, percent, vcores_taken
 from yarnkube.web.rest.nodes import node_id
 from yarnkube.web.visits import Pieces, Visit, listing
 
-STATES = ("NEW", "NEW_SAVING", "SUBMITTED", "ACCEPTED", "RUNNING", "FINISHED", "FAILED", "KILLED")
 FINAL_STATUSES = ("UNDEFINED", "SUCCEEDED", "FAILED", "KILLED", "ENDED")
 NONE_PREEMPTED = Preempted()
 
@@ -46,7 +46,7 @@ class Filter:
     def of(cls, visit: Visit) -> Self:
         query = visit.request.query
         return cls(
-            _among(visit.values("state", "states"), STATES, "application-state"),
+            _among(visit.values("state", "states"), APPLICATION_STATES, "application-state"),
             _among(visit.values("finalStatus"), FINAL_STATUSES, "finalStatus"),
             visit.values("applicationTypes"),
             visit.values("applicationTags"),
@@ -62,12 +62,12 @@ class Filter:
             (not self.states or entries.state(record) in self.states)
             and (not self.final_statuses or record.stored.final_status in self.final_statuses)
             and (not self.kinds or entries.kind(record) in self.kinds)
-            and (not self.tags or _tag(record).upper() in self.tags)
+            and (not self.tags or any(tag.upper() in self.tags for tag in entries.tags(record)))
             and (not self.user or record.stored.user == self.user)
             and (not self.name or entries.name(record) == self.name)
             and (not self.queue or f"{entries.queue(record)}.".startswith(f"{self.queue}."))
-            and (not self.started or entries.milliseconds(record.created) in self.started)
-            and (not self.finished or entries.milliseconds(record.stored.finish_time) in self.finished)
+            and (not self.started or milliseconds(record.created) in self.started)
+            and (not self.finished or milliseconds(record.stored.finish_time) in self.finished)
         )
 
 
@@ -84,7 +84,10 @@ async def every(visit: Visit) -> web.StreamResponse:
 
 async def statistics(visit: Visit) -> web.StreamResponse:
     sight, visible = await visit.visible()
-    states, kinds = _among(visit.values("states"), STATES, "application-state"), visit.values("applicationTypes")
+    states, kinds = (
+        _among(visit.values("states"), APPLICATION_STATES, "application-state"),
+        visit.values("applicationTypes"),
+    )
     if len(kinds) > 1:
         raise BadRequest("applicationTypes takes one type at most")
 
@@ -93,7 +96,11 @@ async def statistics(visit: Visit) -> web.StreamResponse:
         async for records in stint.batches(await visible(stint)):
             counts.update(entries.state(record) for record in records if not kinds or entries.kind(record) in kinds)
         kind = next(iter(kinds), "*").lower()
-        items = [{"state": each, "type": kind, "count": counts[each]} for each in STATES if each in (states or STATES)]
+        items = [
+            {"state": each, "type": kind, "count": counts[each]}
+            for each in APPLICATION_STATES
+            if each in (states or APPLICATION_STATES)
+        ]
         return {"appStatInfo": {"statItem": items}}
 
     return await visit.reply_kept((sight, states, kinds), work)
@@ -135,7 +142,7 @@ async def attempts(visit: Visit) -> web.StreamResponse:
 
 def _describe(books: Books, origin: str, record: Record) -> Json:
     status, app, application_id = record.stored, entries.live(record), entries.identifier(record)
-    started, finished = entries.milliseconds(record.created), entries.milliseconds(status.finish_time)
+    started, finished = milliseconds(record.created), milliseconds(status.finish_time)
     succeeded, _, count = (status.progress or "0/0").partition("/")
     memory_seconds, vcore_seconds = record.consumption.seconds(app)
     preempted = (status.usage and status.usage.preempted) or NONE_PREEMPTED
@@ -166,10 +173,10 @@ def _describe(books: Books, origin: str, record: Record) -> Json:
         "diagnostics": status.diagnostics,
         "clusterId": int(application_id.split("_")[1]),
         "applicationType": entries.kind(record),
-        "applicationTags": _tag(record),
+        "applicationTags": ",".join(entries.tags(record)),
         "priority": entries.priority(record),
         "startedTime": started,
-        "launchTime": entries.milliseconds(status.launch_time),
+        "launchTime": milliseconds(status.launch_time),
         "finishedTime": finished,
         "elapsedTime": max(0, (finished or int(time.time() * 1000)) - started),
         "amContainerLogs": "",
@@ -204,18 +211,14 @@ def _attempt(record: Record, number: int, node: str) -> Json:
         "id": number,
         "appAttemptId": f"appattempt_{stem}_{number:06}",
         "appAttemptState": "SCHEDULED" if reached == "ACCEPTED" else reached,
-        "startTime": entries.milliseconds(record.created),
-        "finishedTime": entries.milliseconds(record.stored.finish_time),
+        "startTime": milliseconds(record.created),
+        "finishedTime": milliseconds(record.stored.finish_time),
         "containerId": node and f"container_{stem}_{number:02}_000001",
         "nodeId": node and node_id(node),
         "nodeHttpAddress": node and node_id(node),
         "logsLink": "",
         "blacklistedNodes": ",".join(app.blacklist.hosts) if (app := entries.live(record)) else "",
     }
-
-
-def _tag(record: Record) -> str:
-    return f"namespace:{record.reference.namespace}"
 
 
 def _among(given: frozenset[str], known: tuple[str, ...], what: str) -> frozenset[str]:

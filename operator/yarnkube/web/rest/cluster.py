@@ -4,16 +4,17 @@ from importlib.metadata import version
 
 from aiohttp import web
 
+from yarnkube.api.yarn_terms import NodeState
 from yarnkube.cluster.client import Json
 from yarnkube.core.lifecycle import State
 from yarnkube.core.resources import NOTHING
-from yarnkube.web.census import NodeState
 from yarnkube.web.pacing import Stint
 from yarnkube.web.rest.amounts import offered, taken, vcores_offered, vcores_taken
 from yarnkube.web.visits import Visit
 
 HADOOP_VERSION = "3.5.0"
 BUILD = f"{HADOOP_VERSION} as spoken by yarnkube {version('yarnkube')}"
+OUT_OF_SERVICE = [state for state in NodeState if state not in (NodeState.NEW, NodeState.RUNNING)]
 
 
 async def info(visit: Visit) -> web.StreamResponse:
@@ -65,13 +66,7 @@ async def metrics(visit: Visit) -> web.StreamResponse:
             "containersPending": load.waiting.total(),
             "totalNodes": census.nodes.total(),
             "activeNodes": census.nodes_in_state(NodeState.RUNNING),
-            "unhealthyNodes": census.nodes_in_state(NodeState.UNHEALTHY),
-            "decommissioningNodes": census.nodes_in_state(NodeState.DECOMMISSIONING),
-            "decommissionedNodes": census.nodes_in_state(NodeState.DECOMMISSIONED),
-            # A node that has gone is forgotten, so none is in these states.
-            "lostNodes": 0,
-            "rebootedNodes": 0,
-            "shutdownNodes": 0,
+            **{f"{state.lower()}Nodes": census.nodes_in_state(state) for state in OUT_OF_SERVICE},
             "totalUsedResourcesAcrossPartition": taken(used),
             "totalClusterResourcesAcrossPartition": offered(total),
             "totalReservedResourcesAcrossPartition": taken(held),

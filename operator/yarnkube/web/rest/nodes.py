@@ -4,18 +4,18 @@ from functools import partial
 
 from aiohttp import web
 
+from yarnkube.api.yarn_terms import NodeState, milliseconds, readiness
 from yarnkube.cluster.client import Json
 from yarnkube.controllers.replica import Replica
 from yarnkube.core.nodes import Node
 from yarnkube.core.partitions import Partition
-from yarnkube.web import entries
-from yarnkube.web.census import NodeState, present_nodes, used_on
+from yarnkube.web.census import present_nodes, state_of, used_on
 from yarnkube.web.failures import BadRequest, NotFound
 from yarnkube.web.pacing import Stint
 from yarnkube.web.rest.amounts import offered, taken, vcores_offered, vcores_taken
 from yarnkube.web.visits import Pieces, Visit, listing
 
-STATES = frozenset([*NodeState, "NEW", "LOST", "REBOOTED", "SHUTDOWN"])
+STATES = frozenset(NodeState)
 
 
 def node_id(name: str) -> str:
@@ -30,7 +30,7 @@ async def every(visit: Visit) -> web.StreamResponse:
         raise BadRequest(f"Invalid node state {min(unknown)}. It should be one of [{', '.join(sorted(STATES))}]")
 
     async def work(stint: Stint) -> Pieces:
-        nodes = await stint.select(present_nodes(visit.replica), lambda node: NodeState.of(node) in states)
+        nodes = await stint.select(present_nodes(visit.replica), lambda node: state_of(visit.replica, node) in states)
         return await listing(stint, "nodes", "node", nodes, partial(_describe, visit.replica))
 
     return await visit.reply_kept(states, work)
@@ -80,17 +80,17 @@ async def nodes_by_label(visit: Visit) -> web.StreamResponse:
 
 
 def _describe(replica: Replica, node: Node) -> Json:
-    status = replica.inventory.nodes.get(node.name, {}).get("status", {})
-    ready: Json = next((each for each in status.get("conditions", ()) if each["type"] == "Ready"), {})
+    body = replica.inventory.nodes.get(node.name, {})
+    status, ready = body.get("status", {}), readiness(body)
     total = node.usable
     used = used_on(node)
     row = {
-        "rack": f"/{node.rack.replace('.', '/')}",
-        "state": NodeState.of(node),
+        "rack": f"/{node.rack}",
+        "state": state_of(replica, node),
         "id": node_id(node.name),
         "nodeHostName": node.name,
         "nodeHTTPAddress": node_id(node.name),
-        "lastHealthUpdate": entries.milliseconds(ready.get("lastHeartbeatTime") or ready.get("lastTransitionTime")),
+        "lastHealthUpdate": milliseconds(ready.get("lastHeartbeatTime") or ready.get("lastTransitionTime")),
         "version": status.get("nodeInfo", {}).get("kubeletVersion", ""),
         "healthReport": node.info.closed or node.info.paused,
         "numContainers": len(node.containers),
