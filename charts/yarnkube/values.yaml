@@ -54,3 +54,9 @@ agent:
   affinity: {}
   podLabels: {}
   podAnnotations: {}
+
+# The first two need the Prometheus Operator. `labels` are what your Prometheus, or Grafana's sidecar, selects by.
+monitoring:
+  serviceMonitor: {enabled: false, labels: {}}
+  alerts: {enabled: false, labels: {}}
+  dashboard: {enabled: false, labels: {grafana_dashboard: "1"}}
