@@ -50,3 +50,4 @@ generate: .venv/installed
 record-hadoop: .venv/installed
 	$(BIN)/python -m tests.hadoop.record
 	$(BIN)/python -m tests.importing.inspection
+	YARNKUBE_HDFS=record $(BIN)/pytest tests/commands/test_splits.py

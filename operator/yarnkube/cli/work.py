@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 from math import inf
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -48,7 +48,7 @@ def why(session: Session, name: str) -> None:
 @click.option("--hdfs-user", envvar="HADOOP_USER_NAME", help="For WebHDFS. By default HADOOP_USER_NAME, or your login.")
 @click.option(
     "--fsck",
-    type=click.File(encoding="utf-8", errors="surrogateescape"),
+    type=click.Path(exists=True, dir_okay=False, allow_dash=True),
     help="What `hdfs fsck PATH -files -blocks -locations` printed, or -.",
 )
 @click.option("--whole-files", is_flag=True, help="A container for each file, not for each block.")
@@ -63,7 +63,7 @@ def submit(
     session: Session,
     inputs: Sequence[str],
     hdfs_user: str | None,
-    fsck: TextIO | None,
+    fsck: str | None,
     whole_files: bool,
     local_only: bool,
     wait: bool,
@@ -99,8 +99,11 @@ def submit(
         {"count": given["count"], "relaxLocality": False if local_only else None},
     )
     with reporting():
-        files = listings.read(fsck, fsck.name) if fsck else None
-        if inputs:
+        files = None
+        if fsck:
+            with click.open_file(fsck, encoding="utf-8", errors="surrogateescape") as lines:
+                files = listings.read(lines, "standard input" if fsck == "-" else fsck)
+        elif inputs:
             files = asyncio.run(webhdfs.read(inputs, hdfs_user or getpass.getuser()))
         # Named racks would let a container that must be local run anywhere in them.
         splits = None if files is None else list(blocks.splits(files, whole_files, with_racks=not local_only))

@@ -160,8 +160,8 @@ async def find(caller: Caller, target: str) -> Application:
         where = f' Only the namespace "{caller.namespace}" was searched.' if caller.is_confined else ""
         raise NotFound(f"Application with id '{target}' doesn't exist in RM.{where}")
     namespace, name = split_name(caller, target)
-    if body := await caller.find(f"{caller.path(OURS, names.APPLICATIONS, namespace)}/{name}"):
-        return Application.of(body)
+    if named := await caller.find(f"{caller.path(OURS, names.APPLICATIONS, namespace)}/{name}"):
+        return Application.of(named)
     others = await caller.visible(OURS, names.APPLICATIONS, fieldSelector=f"metadata.name={name}")
     hint = f" Do you mean {others[0]['metadata']['namespace']}/{name}?" if others else ""
     raise NotFound(f"Application with name '{name}' doesn't exist in the namespace \"{namespace}\".{hint}")

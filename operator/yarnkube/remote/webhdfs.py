@@ -55,8 +55,9 @@ class _Folder:
         after: dict[str, str] = {}
         while True:
             listing = (await self._ask(folder, "LISTSTATUS_BATCH", **after))["DirectoryListing"]
+            asked = after
             for entry in listing["partialListing"]["FileStatuses"]["FileStatus"]:
-                after = {"startAfter": entry["pathSuffix"]}
+                after = {"startafter": entry["pathSuffix"]}  # The NameNode would ignore `startAfter`.
                 path = f"{folder.rstrip('/')}/{entry['pathSuffix']}"
                 if is_hidden(entry["pathSuffix"]):
                     continue
@@ -67,6 +68,8 @@ class _Folder:
                     yield path
             if not listing["remainingEntries"]:
                 return
+            if after == asked:
+                raise Failure(f"{self._server} repeats a page of the listing of {folder}. Try --fsck.")
 
     async def _locate(self, path: str) -> File:
         locations = (await self._ask(path, "GETFILEBLOCKLOCATIONS"))["BlockLocations"]["BlockLocation"]
