@@ -19,6 +19,7 @@ import yaml
         ("application -list extra", "unexpected extra argument"),
         ("application -updatePriority 3", "-appId goes with"),
         ("application -appId a -updatePriority high", "not a valid integer"),
+        ("application -appId a -updateLifetime 60", "spec.lifetime is fixed"),
         ("application -movetoqueue a", "go together"),
         ("application -status a -appStates ALL", "go with -list"),
         ("application -list -n ../x", "not the name of a namespace"),

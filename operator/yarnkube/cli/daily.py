@@ -36,6 +36,7 @@ PRIORITY = click.IntRange(-(2**31), 2**31 - 1)
 @click.option("-changeQueue", "new_queue", metavar="QUEUE", help="Move it.")
 @click.option("-movetoqueue", "moved", metavar="ID", help="Move it to -queue.")
 @click.option("-queue", metavar="QUEUE")
+@click.option("-updateLifetime", "lifetime", hidden=True)
 @in_session
 def application(
     session: Session,
@@ -50,11 +51,14 @@ def application(
     new_queue: str | None,
     moved: str | None,
     queue: str | None,
+    lifetime: str | None,
 ) -> None:
     """List, inspect, kill and move applications.
 
     An ID may also be a name, or NAMESPACE/NAME.
     """
+    if lifetime is not None:
+        raise click.UsageError("-updateLifetime is not supported: spec.lifetime is fixed at submission.")
     one_action(
         list=listing, status=status, kill=kill, updatePriority=priority, changeQueue=new_queue, movetoqueue=moved
     )

@@ -81,7 +81,8 @@ async def move(caller: Caller, target: str, queue: str) -> Report:
         return _already_finished(application)
     moved = await applications.edit(caller, application, {"queue": queue})
     if moved.status.get("requestedQueue") != queue:
-        raise Failure(f"It stays in {moved.queue}. For the cause, run `kubectl describe yapp {moved.name}`.")
+        describe = f"kubectl describe yapp -n {moved.namespace} {moved.name}"
+        raise Failure(f"It stays in {moved.queue}. For the cause, run `{describe}`.")
     lines = [f"Moving application {application.id} to queue {text.printable(queue)}", "Successfully completed move."]
     return Report(moved.summary(), lines)
 

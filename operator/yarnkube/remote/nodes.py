@@ -131,7 +131,7 @@ async def status(caller: Caller, host: str) -> Report:
         "Rack": summary["rack"],
         "Node-State": summary["state"],
         "Node-Http-Address": None,
-        "Last-Health-Update": f"{heard:%a %d/%b/%y %I:%M:%S:00%Z}",
+        "Last-Health-Update": f"{heard:%a %d/%b/%y %I:%M:%S:00%Z}" if summary["lastHealthUpdate"] else None,
         "Health-Report": summary["healthReport"],
         "Containers": summary["numContainers"],
         "Memory-Used": f"{summary['usedMemoryMB']}MB",

@@ -13,7 +13,7 @@ from yarnkube.remote.reports import Report
 # For the causes whose own text names no setting.
 ADVICE = {
     "NoRoom": "Ask for less, add nodes or wait. With the setting preemption.enable, a queue gets its guarantee back.",
-    "NoUsableNode": "Add or uncordon such a node, or loosen the template's nodeSelector, affinity and tolerations.",
+    "NoUsableNode": "Add or uncordon such a node, or loosen the template's requests, selectors and tolerations.",
     "HardLocality": f"Make room there, or submit it with relaxLocality. Name a node's aliases in {names.HOST_ALIASES}.",
     "Blacklisted": "Take nodes off its spec.blacklist.",
     "Gang": "Submit it with a smaller gang, raise the queue's maximumCapacity, or add nodes.",
@@ -63,7 +63,8 @@ async def _of_pod(caller: Caller, pod: Json) -> Report:
         return await _report(caller, None, heading, "Placed", causes or ["It waits for no scheduler."])
     heading = f"Pod {name} has no node."
     if (scheduler := spec.get("schedulerName")) != names.SCHEDULER:
-        cause = f'Its scheduler is "{scheduler}". Run `kubectl describe pod {name}`, or set schedulerName: yarnkube.'
+        describe = f"kubectl describe pod -n {pod['metadata']['namespace']} {name}"
+        cause = f'Its scheduler is "{scheduler}". Run `{describe}`, or set schedulerName: yarnkube.'
         return await _report(caller, None, heading, "OtherScheduler", [cause])
     namespace, record = applications.key_of(pod)
     record = pod["metadata"].get("labels", {}).get(names.APPLICATION, record)
