@@ -8,6 +8,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,7 @@ SHELL_POD = "vm-shell"
 # Docker counts up from 2, and every node routes to the pods of each address up to this one.
 LAST_ADDRESS = 254
 BOOT_SECONDS = 600
+POLL_SECONDS = 2  # Each look starts kubectl, whose CPU the emulator needs.
 
 
 @contextmanager
@@ -88,6 +90,7 @@ def _qemu(cluster: KindCluster, machine: Path, folder: Path) -> list[str]:
 
 def _await_node(cluster: KindCluster, qemu: subprocess.Popen[bytes], log: Path) -> None:
     def has_registered() -> bool:
+        time.sleep(POLL_SECONDS)
         if qemu.poll() is not None:
             raise LabError(f"the virtual machine stopped:\n{log.read_text(errors='replace')[-2000:]}")
         return cluster.kubectl.exists("node", NAME)

@@ -65,7 +65,7 @@ class PrivateEngine:
             relay = [sys.executable, "-I", str(HERE / "relay.py"), *map(str, listeners)]
             init = ["bash", str(HERE / "init.sh"), str(programs), str(self.directory), *relay]
             process = subprocess.Popen(
-                ["sh", "-ec", JOIN_CGROUPS, str(self._cgroups), *UNSHARE, *init],
+                self._joined(*UNSHARE, *init),
                 env={"PATH": "/usr/sbin:/usr/bin"},
                 stdin=subprocess.DEVNULL,
                 stdout=stack.enter_context(log.open("w")),
@@ -100,9 +100,12 @@ class PrivateEngine:
         }
 
     def inside(self, *argv: str) -> list[str]:
-        """The command line for a process that is on the engine's network, and ends with it."""
+        """The command line for a process that is on the engine's network and in its cgroups, and ends with it."""
         pid = self._pid.read_text()
-        return ["nsenter", f"--target={pid}", "--net", f"--pid=/proc/{pid}/ns/pid_for_children", *argv]
+        return self._joined("nsenter", f"--target={pid}", "--net", f"--pid=/proc/{pid}/ns/pid_for_children", *argv)
+
+    def _joined(self, *argv: str) -> list[str]:
+        return ["sh", "-ec", JOIN_CGROUPS, str(self._cgroups), *argv]
 
     def _make_cgroups(self) -> None:
         """One in each hierarchy, below the one that this process is in."""
