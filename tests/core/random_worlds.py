@@ -15,6 +15,14 @@ from yarnkube.core.resources import Calculator
 from yarnkube.core.selectors import NodeFilter, Requirement, Taint, Toleration
 from yarnkube.core.tasks import Split
 
+DELAYS = [
+    Delays(),
+    Delays((0, 0)),
+    Delays(fractions=(0.5, 1)),
+    Delays(seconds=(2, 3)),
+    Delays(by_task_times=True),
+    Delays(by_task_times=True, shortest=2),
+]
 NODES = [f"n{number}" for number in range(7)]
 RACKS = ["r0", "r1", "r2"]
 LABELS = ["x", "y"]
@@ -185,7 +193,7 @@ class Chaos:
         random = self.random
         return {
             "calculator": random.choice(list(Calculator)),
-            "delays": random.choice([Delays(), Delays((0, 0)), Delays(fractions=(0.5, 1)), Delays(seconds=(2, 3))]),
+            "delays": random.choice(DELAYS),
             "maximum_am_resource_percent": random.choice([0.1, 0.3]),
             "reservation_timeout": 60,
             "preemption": Preemption(

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.core.world import World, containers, label, localities, master, node, nodes, placed, running, task
+from yarnkube.api.settings import Settings
 from yarnkube.core.config import Delays
 from yarnkube.core.tasks import Split
 
@@ -22,6 +23,53 @@ def seconds_until_it_runs(world, run):
         assert world.now - start < 30, world.why(run)
         world.advance(MOMENT)
     return pytest.approx(world.now - start, abs=2 * MOMENT)
+
+
+class TestDelaysByTaskTimes:
+    @staticmethod
+    def taught(near, seconds, **settings):
+        """Its queue has seen one node-local container, and eight now fill the host."""
+        hosts = [node("host", rack="a"), *nodes(near, "near", gb=80, rack="a"), node("far", gb=80, rack="b")]
+        world = World(hosts, delays=Settings.model_validate(settings).policy().delays)
+        lesson = world.submit(task(hosts=["host"]))
+        world.advance(seconds)
+        world.finish(lesson)
+        world.submit(task(8, hosts=["host"]))
+        return world
+
+    @pytest.mark.parametrize(("near", "worth"), [(1, 0.6), (0, 2)])
+    def test_it_waits_until_the_past_and_the_expected_wait_cost_more_than_the_read(self, near, worth):
+        world = self.taught(near, 4)
+        assert seconds_until_it_runs(world, world.submit(task(hosts=["host"]))) == (worth - 1 / 8) * 4
+
+    def test_a_long_line_leaves_at_once_until_the_rest_are_worth_their_wait(self):
+        assert localities(self.taught(1, 4).submit(task(20, hosts=["host"]))) == {"RACK_LOCAL": 16}
+        assert localities(self.taught(0, 4).submit(task(20, hosts=["host"]))) == {"OFF_SWITCH": 5}
+
+    def test_the_least_wait_holds_back_even_a_long_line(self):
+        world = self.taught(1, 4, minLocalityWait="3s")
+        assert seconds_until_it_runs(world, world.submit(task(20, hosts=["host"]))) == 3
+
+    def test_long_tasks_wait_no_longer_than_the_cap(self):
+        world = self.taught(1, 3600)
+        assert seconds_until_it_runs(world, world.submit(task(hosts=["host"]))) == 10
+
+    def test_setting_yarns_delay_even_to_its_default_gives_yarns_rule(self):
+        world = self.taught(1, 3600, nodeLocalityDelay=40)
+        assert seconds_until_it_runs(world, world.submit(task(20, hosts=["host"]))) == 3 / 2
+
+    def test_a_hard_request_never_leaves(self):
+        world = self.taught(1, 4)
+        run = world.submit(task(20, hosts=["host"], relax_locality=False))
+        world.advance(60)
+        assert not running(run)
+
+    def test_a_freed_slot_goes_to_the_split_with_the_worst_alternatives(self):
+        world = World(nodes(3, gb=1))
+        filler = world.submit(task(splits=["n1", "n2", "n3"]))
+        run = world.submit(task(splits=["n1 n2", "n1 n3", "n3", "n3"]))
+        world.end(filler.tasks["work"].ask.live[0])
+        assert [container.index for container in containers(run)] == [1]
 
 
 class TestDelays:

@@ -14,6 +14,8 @@ from yarnkube.core.resources import Calculator, Resources
 
 Offers = Annotated[int, Field(ge=-1)]
 
+COUNTED_DELAYS = {"node_locality_delay", "rack_locality_additional_delay"}
+
 
 class AclSettings(Model):
     enable: bool = True
@@ -115,6 +117,8 @@ class Settings(Model):
     """The two delays as the Fair Scheduler gives them: fractions of the number of nodes."""
     locality_delay: LocalityDelay | None = None
     """The two delays as times."""
+    min_locality_wait: Seconds = 0
+    """While task times decide, the least wait before a rack will do; any node takes twice as long."""
     max_locality_wait: Seconds = 10
     """The longest that both delays together may last."""
     resource_calculator: Calculator = Calculator.MEMORY
@@ -152,6 +156,8 @@ class Settings(Model):
     preemption: Preemption = Preemption()
     ttl_seconds_after_finished: Count | None = 7 * 24 * 3600
     """How long an application that sets no time of its own is kept after its end, with its pods and their logs."""
+    max_completed_applications: Count = 10_000
+    """Beyond this many of those, the ones that ended first expire early. With no time to live, none does."""
 
     @model_validator(mode="after")
     def _one_kind_of_delay(self) -> Self:
@@ -172,6 +178,8 @@ class Settings(Model):
                 (fractions.node, fractions.rack) if fractions else None,
                 (times.node, times.rack) if times else None,
                 self.max_locality_wait,
+                by_task_times=not (fractions or times or self.model_fields_set & COUNTED_DELAYS),
+                shortest=self.min_locality_wait,
             ),
             minimum_user_limit_percent=self.minimum_user_limit_percent,
             user_limit_factor=self.user_limit_factor,

@@ -3,15 +3,15 @@
 Each queue's turn is a generator that yields after every grant, so that its parent can choose again.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from heapq import heapify, heappop, heappush, heapreplace
 
-from yarnkube.core import gangs, locality, master_limits, ordering, user_limits
-from yarnkube.core.applications import Action, Ask, Container, Decision, Locality, Rank
+from yarnkube.core import delays, gangs, master_limits, ordering, user_limits
+from yarnkube.core.applications import Action, Ask, Container, Decision, Locality, Rank, Want
 from yarnkube.core.books import Books
 from yarnkube.core.demand import Lane
+from yarnkube.core.locality import Choice, Wishes
 from yarnkube.core.matching import Matching
 from yarnkube.core.nodes import Node
 from yarnkube.core.pools import Pool
@@ -30,7 +30,7 @@ class Pass:
         self._granted = 0
         self._fair_limits = master_limits.FairLimits()
         self._matchings: dict[Pool, Matching] = {}
-        self._declined: Counter[Ask] = Counter()  # In how many of its pools.
+        self._declined: dict[Ask, int] = {}  # In how many of its pools.
         self._limited: set[Queue] = set()  # Leaves whose turn in a partition ended with a user over the limit.
         self._skipped: list[tuple[Ask, Share | None]] = []  # Each with the share whose maximum stopped it, if any.
 
@@ -88,8 +88,8 @@ class Pass:
 
     def _serve_lanes(self, share: Share, borrowing: bool) -> Iterator[Pool]:
         policy = self._books.policy
-        limits_users = not borrowing and user_limits.applies(share.queue, policy)
-        user_limit = None
+        limits_users = not borrowing and user_limits.terms(share, policy).apply
+        user_limit = None  # It only rises while the same users want more, so one that is not current may say yes.
         heap: list[tuple[Rank, int, Lane]] = []
         over_limit: list[tuple[Rank, int, Lane]] = []
         for number, lane in enumerate(share.lanes[borrowing].values()):
@@ -104,16 +104,18 @@ class Pass:
                 heapreplace(heap, (ask.rank, number, lane))
             elif self._fair_limits.obstacle(ask):
                 ask.declined_in = self._number
-            elif limits_users and not (user_limit := user_limit or user_limits.UserLimit(share, policy)).allows(
-                lane.user
-            ):
-                over_limit.append(heappop(heap))
+            elif ask.delayed_since and self._holds_out(ask, lane.pool):
+                self._decline(ask)
+            elif limits_users and not (user_limit and user_limit.allows(lane.user)):
+                if user_limit and user_limit.is_current:
+                    over_limit.append(heappop(heap))
+                else:
+                    user_limit = user_limits.present(share, policy)
             elif (blocker := None if borrowing else share.blocker(lane.pool.size)) or not lane.pool.refresh():
                 heappop(heap)
                 self._skip(ask, lane, blocker)
             elif self._offer(ask, lane):
-                # The user limit rises with the queue's usage.
-                user_limit = None
+                user_limit = user_limit if ask.waiting else None
                 while over_limit:
                     heappush(heap, over_limit.pop())
                 yield lane.pool
@@ -129,13 +131,9 @@ class Pass:
         choice = wishes.on_its_host(pool, self._number)
         if not choice and wishes.on_host and pool in self._matchings:
             choice = self._matchings[pool].make_room(wishes)
-        choice = choice or wishes.elsewhere(pool, Locality.NODE_LOCAL)
-        if not choice and (level := self._patience(ask)[0]) is not Locality.NODE_LOCAL:
-            choice = wishes.elsewhere(pool, level)
+        choice = choice or wishes.elsewhere(pool, Locality.NODE_LOCAL) or self._further(ask, wishes, pool)
         if not choice:
-            locality.start_waiting(ask, self._now)
-            ask.declined_in = self._number
-            self._declined[ask] += 1
+            self._decline(ask)
             if not ask.relax_locality:
                 self._skip(ask, lane, None)
             return False
@@ -149,6 +147,36 @@ class Pass:
             self._matchings[pool].add(container, wishes)
         self._start([container])
         return True
+
+    def _holds_out(self, ask: Ask, pool: Pool) -> bool:
+        """Whether it is sure to decline. On a full cluster most do, and this spares working out their limits."""
+        return (
+            ask.relax_locality
+            and not ask.app.gang
+            and pool not in self._matchings
+            and pool.refresh()
+            and self._books.demand.wishes(ask).finds_no_host(pool)
+            and self._most_patience(ask)[0] is Locality.NODE_LOCAL
+        )
+
+    def _further(self, ask: Ask, wishes: Wishes, pool: Pool) -> Choice | None:
+        """Away from its hosts, if the delay allows. Those that would wait longest leave first."""
+        leavers = self._leavers(ask)
+        for ahead, want in leavers:
+            if self._patience(ask, ahead)[0] is Locality.NODE_LOCAL:
+                break
+            if node := wishes.in_its_rack(want, pool):
+                return want, node
+        if (level := self._patience(ask)[0]) is not Locality.NODE_LOCAL and (choice := wishes.elsewhere(pool, level)):
+            return choice
+        if leavers and self._most_patience(ask)[0] is Locality.OFF_SWITCH and (node := pool.any_node(wishes.allows)):
+            return leavers[0][1], node
+        return None
+
+    def _decline(self, ask: Ask) -> None:
+        delays.start_waiting(ask, self._now)
+        ask.declined_in = self._number
+        self._declined[ask] = self._declined.get(ask, 0) + 1
 
     def _offer_gang(self, ask: Ask, lane: Lane) -> bool:
         tried = ask.app.holds_room and not lane.borrowing  # When reservations were redeemed.
@@ -194,8 +222,17 @@ class Pass:
             self._books.decisions.append(Decision(Action.START, container))
             self._books.changed[container.ask.app] = None
 
-    def _patience(self, ask: Ask) -> tuple[Locality, float | None]:
-        return locality.patience(ask, self._books.policy.delays, self._books.topology.size, self._now)
+    def _leavers(self, ask: Ask) -> list[tuple[float, Want]]:
+        weighs_waits = self._books.policy.delays.by_task_times and ask.relax_locality and ask.app.queue.task_seconds
+        return self._books.demand.wishes(ask).worst_off() if weighs_waits else []
+
+    def _patience(self, ask: Ask, ahead: float = 0) -> tuple[Locality, float | None]:
+        return delays.patience(ask, self._books.policy.delays, self._books.topology.size, self._now, ahead)
+
+    def _most_patience(self, ask: Ask) -> tuple[Locality, float | None]:
+        """That of the container which is first to leave."""
+        leavers = self._leavers(ask)
+        return self._patience(ask, leavers[0][0] if leavers else 0)
 
     def _park(self) -> None:
         """An ask that declined is offered room again when its patience runs out, or a place that it wants is free."""
@@ -203,8 +240,8 @@ class Pass:
         for ask, declined in self._declined.items():
             if not ask.lanes:
                 continue
-            locality.start_waiting(ask, self._now)  # A node-local grant in another partition may have ended the wait.
-            level, seconds = self._patience(ask)
+            delays.start_waiting(ask, self._now)  # A node-local grant in another partition may have ended the wait.
+            level, seconds = self._most_patience(ask)
             if declined == len(ask.pools):
                 books.demand.park(ask, level)
             if not ask.alarm_set and seconds is not None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from yarnkube.core.acl import Identity
 from yarnkube.core.nodes import Node
@@ -143,6 +143,7 @@ class Container:
     serial: int  # Higher is newer.
     share: Share
     borrowed: bool = False
+    granted_at: float | None = None  # Unknown for one that was adopted.
     stopping: bool = False
     doomed_for: Reservation | None = None
     traits: Traits | None = None  # Until its pod is seen, only if it has rules.
@@ -189,8 +190,7 @@ class Action(Enum):
     PREEMPT = "preempt"
 
 
-@dataclass(frozen=True, slots=True)
-class Decision:
+class Decision(NamedTuple):
     action: Action
     container: Container
     reason: str = ""

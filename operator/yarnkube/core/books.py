@@ -37,6 +37,7 @@ class Books:
             ask.delayed_since = None
         has_rules = ask.home or ask.pools[0].fit
         container = self.enter(ask.home or ask, want, self.demand.take(ask, want), node, size, locality)
+        container.granted_at = self.timers.now
         if has_rules and (traits := ask.traits_of(container.index)):
             self.neighbourhood.describe(container, traits)
         return container
@@ -140,6 +141,7 @@ class Books:
         app, size, share = container.ask.app, container.size, container.share
         container.node.occupy(size, sign)
         app.used.add(size, sign)
+        app.queue.changes += 1
         app.meter.post(size, sign, self.timers.now)
         if container.borrowed:
             for above in share.lineage:
@@ -147,6 +149,7 @@ class Books:
         else:
             for above in share.lineage:
                 above.used.add(size, sign)
+                above.standing = None
             used = app.user.used
             if share.partition not in used:
                 used[share.partition] = Tally()

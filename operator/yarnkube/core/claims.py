@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from heapq import heapify, heappop, heapreplace
 
-from yarnkube.core import gangs, locality, master_limits
+from yarnkube.core import delays, gangs, master_limits
 from yarnkube.core.applications import Ask, Locality, Reservation
 from yarnkube.core.books import Books
 from yarnkube.core.clearings import Search, steps
@@ -105,7 +105,7 @@ class Round:
         def is_delayed(ask: Ask) -> bool:
             if ask.delayed_since is None or not ask.pools[0].refresh():
                 return False
-            level, _ = locality.patience(ask, self._policy.delays, books.topology.size, books.timers.now)
+            level, _ = delays.patience(ask, self._policy.delays, books.topology.size, books.timers.now)
             return level is not Locality.OFF_SWITCH
 
         return [

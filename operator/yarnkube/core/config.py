@@ -147,6 +147,8 @@ class Delays:
     fractions: tuple[float, float] | None = None
     seconds: tuple[float, float] | None = None
     longest: float = 10
+    by_task_times: bool = False  # In a queue that has seen some, they decide instead, and the wait is at least:
+    shortest: float = 0
 
 
 @dataclass(frozen=True, slots=True)

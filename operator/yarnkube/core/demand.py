@@ -166,6 +166,7 @@ class Demand:
             ask.wishes = Wishes(ask, directory)
             for want in ask.wants:
                 self._watch(ask, ask.wishes.add(want))
+                ask.wishes.count(want, len(want.indexes))
             if ask.wishes.is_choosy:
                 self._watch(ask, [_ANY_PLACE])
         return ask.wishes
@@ -194,6 +195,9 @@ class Demand:
     def _count(self, ask: Ask, want: Want, change: int) -> None:
         ask.waiting += change
         ask.app.user.waiting += change
+        ask.app.queue.changes += 1
+        if ask.wishes:
+            ask.wishes.count(want, change)
         if not want.indexes:
             ask.wants.pop(want, None)
         if want.held and want.held > len(want.indexes):

@@ -1,11 +1,12 @@
 """One run of an application: its master's attempts, its tasks' order and retries, and its end."""
 
+import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum
 from functools import partial
 
-from yarnkube.core import placement, submission
+from yarnkube.core import delays, placement, submission
 from yarnkube.core.acl import Identity
 from yarnkube.core.applications import Application, Blacklist, Container, Locality
 from yarnkube.core.books import Books
@@ -132,7 +133,7 @@ class Run:
             self.state = State.RUNNING
         if (lifetime := submission.lifetime(terms.queue, plan.lifetime)) is not None:
             reason = Reason("LifetimeExceeded", f"It was killed when its lifetime of {lifetime:g}s ran out.")
-            scheduler.books.timers.after(lifetime - age, partial(self.end, State.KILLED, reason))
+            scheduler.books.timers.after(lifetime - age, partial(_end_if_there, weakref.ref(self), reason))
 
     @property
     def terms(self) -> Terms:
@@ -221,6 +222,7 @@ class Run:
         if self.state.is_final:
             return
         if outcome is Outcome.SUCCEEDED:
+            delays.learn(container, self._scheduler.books.timers.now)
             task.progress.succeeded.add(index, index + 1)
             task.progress.attempts.pop(index, None)
             task.progress.locality[container.locality] += 1
@@ -379,3 +381,9 @@ class Run:
 
     def _touch(self) -> None:
         self._scheduler.books.changed[self.app] = None
+
+
+def _end_if_there(reference: weakref.ref[Run], reason: Reason) -> None:
+    """A timer of weeks must not keep a run that has long ended."""
+    if run := reference():
+        run.end(State.KILLED, reason)

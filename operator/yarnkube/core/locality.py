@@ -1,50 +1,19 @@
-"""Delay scheduling: a container takes its host, or after a while its rack, or after longer any node."""
+"""Where an ask's containers would like to run, and which of them should take the room that there is."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from math import inf
+from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from yarnkube.core.applications import Ask, Locality, Want
-from yarnkube.core.config import Delays
 from yarnkube.core.nodes import Directory, Node, rack_name, stem
-from yarnkube.core.pools import HEARTBEAT_SECONDS, Pool, next_in_turn
+from yarnkube.core.pools import Pool, next_in_turn
 
 Choice = tuple[Want, Node]
 Place = TypeVar("Place", Node, str)
 
-_SLACK = 1e-3  # Keeps a deadline from falling a rounding error short.
-
-
-def patience(ask: Ask, delays: Delays, nodes: int, now: float) -> tuple[Locality, float | None]:
-    """How far from its data an ask may go by now, and in how many seconds to ask again.
-
-    The wait starts when it first turns down a node. From then it misses one offer a heartbeat from each node with
-    room; the two delays are counted in those, and neither can exceed the number of nodes.
-    """
-    if not ask.relax_locality and ask.wishes and not ask.wishes.on_rack:
-        return Locality.OFF_SWITCH, None  # It has no second choice to wait for.
-    offers = sum(pool.offers for pool in ask.pools)
-    since, offers_before = ask.delayed_since or (now, offers)
-    waited = now - since
-    if delays.seconds:
-        progress, rate = waited, 1.0
-        marks = delays.seconds[0], sum(delays.seconds)
-    else:
-        progress, rate = offers - offers_before, sum(len(pool.roomy) for pool in ask.pools) / HEARTBEAT_SECONDS
-        if delays.fractions:
-            marks = nodes * delays.fractions[0], nodes * sum(delays.fractions)
-        else:
-            marks = min(nodes, delays.offers[0]), min(nodes, sum(delays.offers))
-    level = Locality(2 if waited >= delays.longest else (progress >= marks[0]) + (progress >= marks[1]))
-    if level is Locality.OFF_SWITCH:
-        return level, None
-    # More nodes may come free meanwhile, so the estimate is good for one heartbeat at most.
-    estimate = (marks[level] - progress) / rate if rate else HEARTBEAT_SECONDS
-    return level, min(estimate, delays.longest - waited, HEARTBEAT_SECONDS) + _SLACK
-
-
-def start_waiting(ask: Ask, now: float) -> None:
-    ask.delayed_since = ask.delayed_since or (now, sum(pool.offers for pool in ask.pools))
+COMPARED = 32  # How many of a host's line are compared, to find the one that needs it most.
 
 
 class _Host(NamedTuple):
@@ -63,6 +32,8 @@ class Wishes:
         self.version = directory.version
         self.on_host: dict[Node, deque[Want]] = {}
         self.on_rack: dict[str, deque[Want]] = {}
+        self.backlog: dict[Node, int] = {}  # How many containers wait for each host, if any do.
+        self._worst_off: list[tuple[float, Want]] | None = None
         self._rack_first: dict[str, deque[Want]] = {}  # Wants with no host to wait for.
         self._placeless: deque[Want] = deque()  # Wants with nothing at all to wait for.
         self._everyone: deque[Want] = deque()
@@ -128,19 +99,47 @@ class Wishes:
         self._candidates_for = None
         return new
 
+    def count(self, want: Want, change: int) -> None:
+        """More or fewer of an indexed want's containers wait."""
+        self._worst_off = None
+        for node in want.nodes:
+            if node in self.on_host:
+                if waiting := self.backlog.get(node, 0) + change:
+                    self.backlog[node] = waiting
+                else:
+                    self.backlog.pop(node, None)
+
+    def finds_no_host(self, pool: Pool) -> bool:
+        """Whether every container waits for a host, and none of those has room."""
+        return not (self._placeless or self._rack_first) and self.backlog.keys().isdisjoint(pool.roomy.keys())
+
+    def worst_off(self) -> list[tuple[float, Want]]:
+        """Wants in the longest line, each with the task times that it can expect to wait, the most first."""
+        if self._worst_off is None:
+            busiest = max(self.backlog, key=self.backlog.__getitem__, default=None)
+            waits = [(self._ahead(want), want) for want in _front(self.on_host[busiest])] if busiest else []
+            self._worst_off = sorted(waits, key=itemgetter(0), reverse=True)
+        return self._worst_off
+
     def on_its_host(self, pool: Pool, in_pass: int | None = None) -> Choice | None:
         """Room only shrinks during a pass, so within one each host is ruled out once, unless by a rule."""
-        if not self.on_host:
+        if not self.backlog:
             return None
         if in_pass is None or pool.fit or self._candidates_for != (pool, in_pass):
             self._candidates_for = pool, in_pass
-            self._candidates = deque(_common(self.on_host, pool.roomy))
+            self._candidates = deque(_common(self.backlog, pool.roomy))
         candidates = self._candidates
         while candidates:
             node = candidates.popleft()
-            if node in pool.roomy and (want := _first(self.on_host[node])):
+            if node in pool.roomy and node in self.backlog:
                 candidates.append(node)
-                return want, node
+                return self._neediest(node, pool), node
+        return None
+
+    def in_its_rack(self, want: Want, pool: Pool) -> Node | None:
+        for rack in want.near:
+            if (ring := pool.racks.get(rack)) and (node := next_in_turn(ring, self.allows)):
+                return node
         return None
 
     def elsewhere(self, pool: Pool, level: Locality) -> Choice | None:
@@ -167,6 +166,26 @@ class Wishes:
 
     def wanted_hosts(self, among: Mapping[Node, object]) -> Iterator[tuple[Node, Want]]:
         return ((node, want) for node in _common(self.on_host, among) if (want := _first(self.on_host[node])))
+
+    def _ahead(self, want: Want) -> float:
+        """Each of its hosts serves a line as its containers end, and each line is served by as many hosts."""
+        turns = [self.backlog[node] / (len(node.containers) or 1) for node in want.nodes if node in self.backlog]
+        return min(turns) / len(turns)
+
+    def _neediest(self, host: Node, pool: Pool) -> Want:
+        """Of those that wait for a host, the one whose other hosts are in most demand."""
+        wants, backlog = _front(self.on_host[host]), self.backlog
+        if len(wants) == 1:
+            return wants[0]
+
+        def next_best(want: Want) -> float:
+            shortest = inf
+            for node in want.nodes:
+                if node is not host and node in backlog:
+                    shortest = min(shortest, 0 if node in pool.roomy else backlog[node])
+            return shortest
+
+        return max(wants, key=next_best)
 
     def _is_open(self, node: Node) -> bool:
         return self.allows(node) and not self._ask.pools[0].objection(node)
@@ -207,6 +226,15 @@ def _first(line: deque[Want]) -> Want | None:
     return line[0] if line else None
 
 
+def _front(line: deque[Want]) -> list[Want]:
+    wants: list[Want] = []
+    while line and len(wants) < COMPARED:
+        if (want := line.popleft()).indexes:
+            wants.append(want)
+    line.extendleft(reversed(wants))
+    return wants
+
+
 def _first_unheld(line: deque[Want]) -> Want | None:
     for _ in range(len(line)):
         if (want := _first(line)) is None or len(want.indexes) > want.held:
@@ -217,4 +245,4 @@ def _first_unheld(line: deque[Want]) -> Want | None:
 
 def _common(one: Mapping[Place, object], another: Mapping[Place, object]) -> Iterator[Place]:
     few, many = (one, another) if len(one) <= len(another) else (another, one)
-    return (place for place in few if place in many)
+    return filter(many.__contains__, few)

@@ -22,10 +22,13 @@ def among_children(parent: Share, policy: Policy, borrowing: bool) -> Callable[[
 
     def by_utilization(share: Share) -> Rank:
         """The least of its guarantee used, then the larger guarantee. Queues with none come last."""
+        if share.standing and not borrowing:
+            return share.standing
         used, guaranteed = ratio(usage(share), total), ratio(share.guarantee, total)
-        if not guaranteed:
-            return 1, used, 0
-        return 0, round(used / max(guaranteed, least), DIGITS), -guaranteed
+        rank = (0, round(used / max(guaranteed, least), DIGITS), -guaranteed) if guaranteed else (1, used, 0)
+        if not borrowing:
+            share.standing = rank
+        return rank
 
     def by_priority(share: Share) -> Rank:
         """Priority decides among queues on the same side of their guarantees."""

@@ -13,9 +13,10 @@ from yarnkube.core.partitions import Partition
 from yarnkube.core.resources import NOTHING, Resources, Tally
 
 if TYPE_CHECKING:
-    from yarnkube.core.applications import Application
+    from yarnkube.core.applications import Application, Rank
     from yarnkube.core.demand import Lane
     from yarnkube.core.pools import Pool
+    from yarnkube.core.user_limits import Terms
 
 T = TypeVar("T")
 
@@ -37,8 +38,11 @@ class User:
 
     def wants_more(self, besides: Application | None = None) -> bool:
         """Whether they are what YARN calls an active user, among whom the limits divide the leaf."""
-        asks = (ask for app in self.contending if app is not besides for ask in app.asks)
-        return self.waiting > 0 and any(ask.waiting for ask in asks)
+        for app in self.contending if self.waiting > 0 else ():
+            for ask in app.asks:
+                if ask.waiting and app is not besides:
+                    return True
+        return False
 
 
 class Share:
@@ -60,6 +64,8 @@ class Share:
         self.borrowed = Tally()  # By unlabelled work. No guarantee or limit covers it.
         self.held = Tally()
         self.masters = Tally()
+        self.user_terms: Terms | None = None
+        self.standing: Rank | None = None  # Its rank by utilization, until its usage or its guarantee changes.
         # Waiting work, here and below: first what asks for this partition, then what would borrow it.
         self.lanes: tuple[dict[tuple[Pool, User], Lane], ...] = ({}, {})
         self.wanting: tuple[dict[Share, None], ...] = ({}, {})
@@ -99,7 +105,10 @@ class Queue:
         self.users: dict[str, User] = {}
         self.application_count = 0  # Here and below, like the next.
         self.runnable_count = 0
+        self.changes = 0  # To what its users hold, and to who of them wants more.
         self.idle_since: float | None = None
+        self.task_seconds = 0.0  # The mean of the last `tasks_timed` or so.
+        self.tasks_timed = 0
 
     def share(self, partition: Partition) -> Share:
         if partition not in self.shares:

@@ -146,7 +146,7 @@ def _place(ask: Ask, pool: Pool, books: Books) -> Reason | None:
     if not pool.roomy:
         return None
     if ask.alarm_set:
-        return Reason("LocalityDelay", "it waits briefly for room near its data; see the setting nodeLocalityDelay")
+        return Reason("LocalityDelay", "it waits briefly for room near its data; see the setting maxLocalityWait")
     return Reason("Starting", "its containers are being started")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
-from math import floor
+from math import ceil, floor
 
 MEMORY = "memory"
 CPU = "cpu"
@@ -51,10 +51,16 @@ class Resources:
         )
 
     def rounded_up(self, step: "Resources") -> "Resources":
+        if step.memory <= 1 and step.cpu <= 1 and not step.other and type(self) is Resources:
+            return self
         return self.map(lambda name, amount: amount + -amount % (step[name] or 1))
 
     def rounded_down(self, step: "Resources") -> "Resources":
         return self.map(lambda name, amount: amount - amount % (step[name] or 1))
+
+    def part(self, numerator: float, denominator: float) -> "Resources":
+        """Rounded up."""
+        return self.map(lambda _, amount: ceil(amount * numerator / denominator))
 
     def in_steps(self, step: "Resources", change: Callable[[int], int]) -> "Resources":
         """Change each amount as a number of whole steps."""

@@ -1,11 +1,10 @@
 """How much of a leaf one user may hold."""
 
 from functools import partial
-from math import ceil
 
 from yarnkube.core.config import Policy
 from yarnkube.core.queues import Queue, Share, User
-from yarnkube.core.resources import NOTHING, Resources
+from yarnkube.core.resources import NOTHING, Resources, Tally
 
 NO_FACTOR = -1
 
@@ -32,6 +31,38 @@ def applies(queue: Queue, policy: Policy) -> bool:
     )
 
 
+class Terms:
+    """The parts of a leaf's limit that last until shares are next worked out."""
+
+    def __init__(self, share: Share, policy: Policy) -> None:
+        queue, step = share.queue, policy.minimum_allocation
+        self.apply = applies(queue, policy)
+        self.weigh = partial(policy.calculator.weigh, total=share.partition.total)
+        self.owed = max(share.guarantee, step, key=self.weigh)
+        self.latest: UserLimit | None = None
+        self.percent = minimum_percent(queue, policy)
+        self.weights = {name: each for above in queue.lineage[::-1] for name, each in above.config.user_weights.items()}
+        times = factor(queue, policy)
+        self.cap = (
+            share.maximum.rounded_down(step)
+            if times == NO_FACTOR or not share.guarantee
+            else (self.owed * times).rounded_down(policy.grain)
+        )
+
+
+def terms(share: Share, policy: Policy) -> Terms:
+    share.user_terms = share.user_terms or Terms(share, policy)
+    return share.user_terms
+
+
+def present(share: Share, policy: Policy) -> "UserLimit":
+    """Worked out again only after a change in the leaf."""
+    fixed = terms(share, policy)
+    if not (fixed.latest and fixed.latest.is_current):
+        fixed.latest = UserLimit(share, policy)
+    return fixed.latest
+
+
 class UserLimit:
     """The limit at one moment, where m is the minimum allocation:
 
@@ -41,38 +72,39 @@ class UserLimit:
     """
 
     def __init__(self, share: Share, policy: Policy) -> None:
-        queue, partition, step = share.queue, share.partition, policy.minimum_allocation
-        self._share = share
+        fixed, partition, step = terms(share, policy), share.partition, policy.minimum_allocation
+        self._queue = share.queue
+        self._changes = share.queue.changes
+        self._partition = partition
         self._step = step
-        weigh = partial(policy.calculator.weigh, total=partition.total)
-        # YARN works the limit out within the partition, but holds a user's usage against it by shares of the cluster.
-        cluster = sum((each.total for each in queue.lineage[-1].shares), NOTHING)
-        self._weigh = partial(policy.calculator.weigh, total=cluster)
+        self._weights = fixed.weights
+        self._weigh = weigh = fixed.weigh
+        if len(tops := share.queue.lineage[-1].shares) > 1:
+            # YARN works the limit out within the partition, but holds usage against it by shares of the cluster.
+            self._weigh = partial(policy.calculator.weigh, total=sum((each.total for each in tops), NOTHING))
 
-        active = [user for user in queue.users.values() if user.wants_more()]
-        weights = sum(weight(queue, user.name) for user in active) or 1
-        usage = sum((user.used.get(partition, NOTHING) for user in active), step)
-        owed = max(share.guarantee, step, key=weigh)
+        usage, weights = Tally(step.memory, step.cpu, step.other), 0.0
+        for user in share.queue.users.values():
+            if user.wants_more():
+                usage.add(user.used.get(partition, NOTHING))
+                weights += fixed.weights.get(user.name, 1)
         used = (partition.total * policy.calculator.ratio(share.used, partition.total)).rounded_up(step)
-        current = owed if weigh(used) < weigh(owed) else used + step
-        percent = minimum_percent(queue, policy)
-        base = max(
-            usage.map(lambda _, amount: ceil(amount / weights)),
-            current.map(lambda _, amount: ceil(amount * percent / 100)),
-            key=weigh,
-        )
-        times = factor(queue, policy)
-        cap = (
-            share.maximum.rounded_down(step)
-            if times == NO_FACTOR or not share.guarantee
-            else (owed * times).rounded_down(policy.grain)
-        )
-        self.setting = "userLimitFactor" if weigh(cap) < weigh(base) else "minimumUserLimitPercent"
-        self._unweighted = min(base, cap, key=weigh).rounded_up(step)
+        current = fixed.owed if weigh(used) < weigh(fixed.owed) else used + step
+        base = max(usage.part(1, weights or 1), current.part(fixed.percent, 100), key=weigh)
+        is_capped = weigh(fixed.cap) < weigh(base)
+        self.setting = "userLimitFactor" if is_capped else "minimumUserLimitPercent"
+        self._unweighted = (fixed.cap if is_capped else base).rounded_up(step)
+
+    @property
+    def is_current(self) -> bool:
+        return self._changes == self._queue.changes
 
     def of(self, user: User) -> Resources:
-        return (self._unweighted * weight(self._share.queue, user.name)).rounded_down(self._step)
+        if user.name not in self._weights:
+            return self._unweighted
+        return (self._unweighted * self._weights[user.name]).rounded_down(self._step)
 
     def allows(self, user: User, extra: Resources = NOTHING) -> bool:
         """As in YARN, a user is refused only when already above the limit."""
-        return self._weigh(user.used.get(self._share.partition, NOTHING) + extra) <= self._weigh(self.of(user))
+        used = user.used.get(self._partition, NOTHING)
+        return self._weigh(used if extra is NOTHING else used + extra) <= self._weigh(self.of(user))
