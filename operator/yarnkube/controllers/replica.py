@@ -11,8 +11,7 @@ from collections.abc import Callable
 from itertools import count
 
 from yarnkube.api import names
-from yarnkube.cluster import volume_specs
-from yarnkube.cluster import recount
+from yarnkube.cluster import recount, volume_specs
 from yarnkube.cluster.budgets import Budgets
 from yarnkube.cluster.client import Client, Json
 from yarnkube.cluster.inventory import Inventory
