@@ -39,6 +39,11 @@ spec:
     - expression: request.operation != 'CREATE' || !object.metadata.?labels[?'yarnkube.dev/application'].hasValue()
       message: "the label yarnkube.dev/application is for the pods that yarnkube makes itself: remove it"
       reason: Forbidden
+    - expression: >-
+        request.operation != 'CREATE' || !(request.namespace in ['kube-system', '{{ .Release.Namespace }}']) ||
+        namespaceObject.metadata.labels[?'yarnkube.dev/all-pods'].orValue('') != 'true'
+      message: "this namespace cannot send all its pods through the queues: remove its label yarnkube.dev/all-pods"
+      reason: Forbidden
     # A new pod for yarnkube has passed the webhook, which has replaced whatever was typed.
     {{- range $stamps }}
     - expression: >-

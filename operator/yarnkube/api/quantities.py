@@ -11,7 +11,10 @@ from yarnkube.core.resources import CPU, MEMORY, Resources, quantity
 NUMBER = r"([0-9]+\.?[0-9]*|\.[0-9]+)"
 SUFFIX = r"[KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2}"
 
-_QUANTITY = re.compile(rf"\+?{NUMBER}({SUFFIX})?")
+# Kubernetes stores any exponent. Above these an amount fits no node either way, and sums of it stay within 64 bits.
+_QUANTITY = re.compile(rf"\+?{NUMBER}({SUFFIX}|[eE][-+]?[0-9]{{3,10}})?")
+_MOST = {MEMORY: 2**33, CPU: 2**33}
+_MOST_OF_OTHERS = 2**63 - 1
 _FACTORS = {f"{letter}i": Decimal(1024) ** power for power, letter in enumerate("KMGTPE", 1)} | {
     letter.strip(): Decimal(1000) ** power for power, letter in enumerate("num kMGTPE", -3)
 }
@@ -27,7 +30,8 @@ def amount(resource: str, written: str | float, rounding: Rounding = ceil) -> in
         raise ValueError(f'"{written}" is not a quantity of {resource}, such as 2, 500m or 64Gi')
     number, suffix = match[1], match[2] or ""
     exact = Decimal(number) * _FACTORS[suffix] if suffix in _FACTORS else Decimal(number + suffix)
-    return rounding(exact / _UNITS.get(resource, 1))
+    unit, most = _UNITS.get(resource, 1), _MOST.get(resource, _MOST_OF_OTHERS)
+    return most if exact > most * unit else rounding(exact / unit)
 
 
 def amounts(written: Mapping[str, str | float], rounding: Rounding = ceil) -> dict[str, int]:

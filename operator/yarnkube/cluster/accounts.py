@@ -16,6 +16,8 @@ class Account:
     run: Run
     blueprints: dict[str, Blueprint]
     pods: dict[Charge, Pod] = field(default_factory=dict)
+    splits_read: int = 0  # From ConfigMaps, like the next.
+    characters_read: int = 0
     hosts: dict[str, None] = field(init=False)  # All that its tasks prefer.
 
     def __post_init__(self) -> None:

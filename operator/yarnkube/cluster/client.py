@@ -34,7 +34,7 @@ NO_ANSWER = 0
 PAGE_SIZE = 500
 REQUEST_SECONDS = 30
 WATCH_SECONDS = 60
-LARGEST_EVENT = 8 * 2**20
+LARGEST_EVENT = 20 * 2**20  # A request has up to 3 MiB, and the server spells some characters in six bytes.
 
 
 class ApiError(Exception):
@@ -181,11 +181,15 @@ class Client:
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         headers |= {"Accept-Encoding": "identity", **await self._credentials()}
         try:
+            data = None if body is None else orjson.dumps(body)
+        except orjson.JSONEncodeError as error:
+            raise ApiError(HTTPStatus.BAD_REQUEST, f"it cannot be sent as JSON: {error}") from error
+        try:
             async with self._session.request(
                 method,
                 self._configuration.host + path,
                 params=query,
-                data=None if body is None else orjson.dumps(body),
+                data=data,
                 headers=headers,
                 server_hostname=self._configuration.tls_server_name,
                 timeout=aiohttp.ClientTimeout(total=seconds),

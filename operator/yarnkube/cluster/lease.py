@@ -35,6 +35,8 @@ class Lease:
         self._clock = asyncio.get_running_loop().time
         self._deadline = 0.0
         self._renewed = asyncio.Event()
+        self._stopped = False
+        self._editing = asyncio.Lock()
 
     async def acquire(self) -> None:
         version, since = None, 0.0
@@ -59,7 +61,7 @@ class Lease:
         while True:
             await asyncio.sleep(pause)
             try:
-                async with asyncio.timeout(TENURE / 2):
+                async with self._editing, asyncio.timeout(TENURE / 2):
                     lease = await self._read()
                     if _holder(lease) != self._identity:
                         raise LeaseLost(f"the Lease {self._name} has passed to {_holder(lease) or 'nobody'}")
@@ -71,14 +73,16 @@ class Lease:
 
     async def held(self) -> None:
         """Returns when it is safe to write."""
-        while self._clock() >= self._deadline:
+        while self._stopped or self._clock() >= self._deadline:
             self._renewed.clear()
             await self._renewed.wait()
 
     def stop_writing(self) -> None:
-        self._deadline = 0
+        self._stopped = True
 
     async def release(self) -> None:
+        """The last thing that it does: no renewal follows."""
+        await self._editing.acquire()
         lease = await self._read()
         if _holder(lease) == self._identity:
             await self._client.replace(self._path, lease | {"spec": {}})

@@ -72,12 +72,8 @@ class Ledger:
         if isinstance(account, Group) and run.state.is_final:
             self.members.close(account)
         for task in run.tasks.values():
-            while task.unstaged and not task.ask.paused:
-                index = task.unstaged.pop()
-                if pod := account.pods.get(account.charge(task, index)):
-                    self._settle(pod)
-                else:
-                    self.starter.stage(account, task, index)
+            if task.unstaged and not task.ask.paused:
+                self.starter.stage(account, task, self._settle)
         if run.state.is_final and not any(task.ask.live for task in run.tasks.values()):
             self._drop_unwanted(account)
             self.accounts.pop(run.app.key, None)
@@ -226,7 +222,7 @@ class Ledger:
 
 def _restage(account: Account, task: Task) -> None:
     """Replace any pod that came and went unseen."""
-    for start, stop in task.progress.succeeded.gaps(task.count):
+    for start, stop in () if task.unstaged else task.progress.succeeded.gaps(task.count):
         for index in range(start, stop):
             if account.charge(task, index) not in account.pods:
                 account.run.ask_again(task, index)

@@ -15,6 +15,7 @@ from yarnkube.core.pools import Shape
 from yarnkube.core.resources import Resources
 from yarnkube.core.rules import Traits
 
+CUT_OFF = ("Unknown", "ContainerStatusUnknown")  # What the kubelet says of a container after a reboot.
 DISRUPTION = "DisruptionTarget"
 ORDINARY_WAITS = (None, "ContainerCreating", "PodInitializing")
 
@@ -139,7 +140,7 @@ def _ending(status: Json, deleting: bool) -> Ending:
         ended = container.get("state", {}).get("terminated", {})
         if ended.get("exitCode"):
             detail = f'container "{container["name"]}" exited with code {ended["exitCode"]} ({_explained(ended)})'
-            return Ending(Outcome.FAILED, detail)
+            return Ending(Outcome.LOST if ended.get("reason") in CUT_OFF else Outcome.FAILED, detail)
     return Ending(Outcome.FAILED, message or "it failed")
 
 

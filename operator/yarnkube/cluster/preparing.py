@@ -13,10 +13,12 @@ from yarnkube.cluster.accounts import Account
 from yarnkube.cluster.client import ApiError
 from yarnkube.cluster.writer import Writer
 from yarnkube.core import tasks
-from yarnkube.core.lifecycle import LONGEST_BACKOFF
+from yarnkube.core.lifecycle import LONGEST_BACKOFF, State
+from yarnkube.core.reasons import Reason
 from yarnkube.core.tasks import Task
 
 SPLITS = TypeAdapter(list[Split])
+MOST_SPLITS_MIB = 256
 
 
 class Obstacle(Exception):
@@ -30,8 +32,12 @@ class Preparation:
         self._writer = writer
         self._account = account
         self._task = task
-        self._splits_from = splits_from
-        self._steps: list[Callable[[], Awaitable[None]]] = [*[self._read_splits] * bool(splits_from), self._learn_shape]
+        self._splits: list[tasks.Split] = []
+        self._steps: list[Callable[[], Awaitable[None]]] = [
+            *(partial(self._read_splits, name) for name in splits_from),
+            *[self._hand_over_splits] * bool(splits_from),
+            self._learn_shape,
+        ]
 
     def begin(self) -> None:
         self._writer.submit(partial(self._attempt, 1))
@@ -68,19 +74,25 @@ class Preparation:
         blueprint.footprint = footprints.of(admitted)
         account.run.set_shape(task, pod_rules.template_shape(admitted))
 
-    async def _read_splits(self) -> None:
+    async def _read_splits(self, name: str) -> None:
+        account, data = self._account, await self._config_map(name)
         splits: list[tasks.Split] = []
-        for name in self._splits_from:
-            for key, text in sorted((await self._config_map(name)).items()):
-                try:
-                    splits += [split.split() for split in SPLITS.validate_json(text)]
-                except ValidationError as error:
-                    problem = explain(error, key)
-                    raise Obstacle(f'the ConfigMap "{name}" must hold JSON lists of splits: {problem}') from error
-                if len(splits) > MOST_CONTAINERS:
-                    raise Obstacle(f"splitsFrom holds more than {MOST_CONTAINERS:,} splits")
-                await asyncio.sleep(0)
-        self._account.set_splits(self._task, splits)
+        for key, text in sorted(data.items()):
+            try:
+                splits += [split.split() for split in SPLITS.validate_json(text)]
+            except ValidationError as error:
+                problem = explain(error, key)
+                raise Obstacle(f'the ConfigMap "{name}" must hold JSON lists of splits: {problem}') from error
+            await asyncio.sleep(0)
+        account.splits_read += len(splits)
+        account.characters_read += sum(map(len, data.values()))
+        self._splits += splits
+        if account.splits_read > MOST_CONTAINERS or account.characters_read > MOST_SPLITS_MIB * 2**20:
+            text = f"Its splitsFrom hold more than {MOST_CONTAINERS:,} splits, or {MOST_SPLITS_MIB} MiB, in all."
+            account.run.end(State.FAILED, Reason("TooManySplits", text))
+
+    async def _hand_over_splits(self) -> None:
+        self._account.set_splits(self._task, self._splits)
 
     async def _config_map(self, name: str) -> dict[str, str]:
         path = f"/api/v1/namespaces/{self._account.reference.namespace}/configmaps/{name}"

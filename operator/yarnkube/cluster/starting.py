@@ -1,5 +1,7 @@
 """Making a granted container real: one write, which creates its pod on the node or binds the one that exists."""
 
+import asyncio
+from collections.abc import Callable
 from functools import partial
 from http import HTTPStatus
 
@@ -25,13 +27,16 @@ class Starter:
         self._client = writer.client
         self._unseen: dict[Container, Account] = {}  # Written, and not yet shown by the watch.
         self._overdue: set[Container] = set()
+        self._staging: set[Task] = set()
 
     def start(self, account: Account, container: Container) -> None:
         self._writer.submit(partial(self._start, account, container))
 
-    def stage(self, account: Account, task: Task, index: int) -> None:
-        """Create a pod that has to exist before it can be placed."""
-        self._writer.submit(partial(self._stage, account, task, index))
+    def stage(self, account: Account, task: Task, exists: Callable[[Pod], None]) -> None:
+        """Create the pods that have to exist before they can be placed: one at a time, so that others get turns."""
+        if task not in self._staging:
+            self._staging.add(task)
+            self._writer.submit(partial(self._stage_next, account, task, exists))
 
     def seen(self, container: Container) -> None:
         self._unseen.pop(container, None)
@@ -97,10 +102,21 @@ class Starter:
         }
         await self._writer.call(self._client.send, "POST", f"{pod.path}/binding", binding)
 
+    async def _stage_next(self, account: Account, task: Task, exists: Callable[[Pod], None]) -> None:
+        if task.unstaged and not task.ask.paused and not account.run.state.is_final:
+            index = task.unstaged.pop()
+            if pod := account.pods.get(account.charge(task, index)):
+                exists(pod)
+                await asyncio.sleep(0)
+            else:
+                await self._stage(account, task, index)
+            self._writer.submit(partial(self._stage_next, account, task, exists))
+        else:
+            self._staging.remove(task)
+
     async def _stage(self, account: Account, task: Task, index: int) -> None:
         charge, blueprint = account.charge(task, index), account.blueprints[task.plan.name]
-        if task.ask.paused or not account.run.wants(task, index):
-            account.run.ask_again(task, index)
+        if not account.run.wants(task, index):
             return
         try:
             pod = blueprint.pod(charge, task.split(index).input)

@@ -88,7 +88,10 @@ class Watch:
 
     def _change(self, item: Json) -> None:
         self._known.add(item["metadata"]["uid"])
-        self._changed(item)
+        try:
+            self._changed(item)
+        except ValueError as error:  # One object that cannot be read must not stop the rest.
+            log.warning("%s of %s is passed over: %s", item["metadata"]["name"], self._path, error)
 
     def _remove(self, uid: str) -> None:
         self._known.discard(uid)

@@ -40,7 +40,7 @@ def validate(books: Books, caller: Identity, old: Json | None, new: Json | None)
     before, after = submissions.spec(old), submissions.spec(new)
     if problem := after.forbidden_edit(before):
         raise InvalidSpec(f"{problem}. Delete the application and submit it again.")
-    if "finishTime" in old.get("status", {}):
+    if "finishTime" in old.get("status", {}) and not before.workload:  # A new pod revives a workload's record.
         return
     terms = _terms(books, old)
     queue = terms.queue

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from heapq import nsmallest
+from itertools import chain, islice
 
 from yarnkube.api import names
 from yarnkube.api.applications import ApplicationSpec
@@ -27,6 +28,7 @@ from yarnkube.core.scheduler import Scheduler
 # Another replica may have admitted it on the strength of a Queue that this one is about to see.
 PATIENCE_SECONDS = 2
 MOST_EXPIRING = 100
+TTL = "ttlSecondsAfterFinished"
 
 
 class Applications:
@@ -102,16 +104,24 @@ class Applications:
                     self._statuses.report(record)
 
     def expire(self) -> None:
-        for record in islice(filter(self._has_expired, self.records.values()), MOST_EXPIRING):
-            if self._writer.backlog < MOST_EXPIRING:
-                self._writer.submit(partial(self._expire, record))
-
-    def _has_expired(self, record: Record) -> bool:
         default = self._configuration.settings.ttl_seconds_after_finished
-        return record.has_expired(self.bodies[record.reference.uid]["spec"].get("ttlSecondsAfterFinished", default))
+        due = ((record, default) for record in self.records.values() if _has_expired(record, default))
+        surplus = () if default is None else ((record, 0) for record in self._surplus())
+        for record, seconds in islice(chain(due, surplus), MOST_EXPIRING):
+            if self._writer.backlog < MOST_EXPIRING:
+                self._writer.submit(partial(self._expire, record, seconds))
 
-    async def _expire(self, record: Record) -> None:
-        if not record.gone and self._has_expired(record):
+    def _surplus(self) -> list[Record]:
+        most = self._configuration.settings.max_completed_applications
+        if len(self.records) <= most:
+            return []
+        ended = [
+            each for each in self.records.values() if "finishTime" in each.written and TTL not in each.body["spec"]
+        ]
+        return nsmallest(min(len(ended) - most, MOST_EXPIRING), ended, key=lambda each: each.written["finishTime"])
+
+    async def _expire(self, record: Record, default: int | None) -> None:
+        if not record.gone and _has_expired(record, default):
             record.expired = True
             await self._writer.call(self._writer.client.delete, record.path, record.reference.uid)
 
@@ -158,3 +168,7 @@ class Applications:
         for name, each in run.tasks.items():
             Preparation(self._writer, account, each, unread.get(name, [])).begin()
         return run
+
+
+def _has_expired(record: Record, default: int | None) -> bool:
+    return record.has_expired(record.body["spec"].get(TTL, default))

@@ -6,11 +6,13 @@ So a mirror begins with a list of its own, and lists again whenever the server's
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 from itertools import count
 
 from yarnkube.api import names
 from yarnkube.cluster.client import JSON, METADATA_LIST, ApiError, Client, Json
+from yarnkube.cluster.recount import Drift
 
 log = logging.getLogger(__name__)
 
@@ -61,12 +63,19 @@ class Mirror:
             except ApiError as error:
                 log.warning("Checking %s failed, and will be tried again: %s", self.plural, error)
 
+    async def served(self) -> None:
+        """Returns once the resource's definition is installed."""
+        await self._insist(self._count)
+
     async def catch_up(self) -> None:
         """Returns once all that happened before the call has been reported."""
+        await self._insist(partial(self._list, JSON))
+        self.listed.set()
+
+    async def _insist(self, listing: Callable[[], Awaitable[object]]) -> None:
         while True:
             try:
-                await self._list(JSON)
-                self.listed.set()
+                await listing()
                 return
             except ApiError as error:
                 log.warning("Listing %s failed, and will be tried again: %s", self.plural, error)
@@ -89,6 +98,8 @@ class Mirror:
                     elif self._is_news(key, version):
                         behind[key] = uid, version
             listed_at = int(page["metadata"]["resourceVersion"])
+            if listed_at < self._listed_at:
+                raise Drift(f"the versions of {self.plural} have gone back, as they do when etcd is restored")
             for key, (uid, version) in list(self._known.items()):
                 if uid not in present and version <= listed_at:
                     self._removed(self._known.pop(key)[0])

@@ -73,8 +73,7 @@ class PodAdmission:
             key: value for key, value in (metadata.get("annotations") or {}).items() if key not in names.STAMPS
         }
         before = _descend(old, path) if old else None
-        # A Job's template cannot change, but for where its pods may run while it is suspended.
-        if before is not None and (kind == "Job" or _essence(before) == _essence(template)):
+        if before is not None and _essence(kind, before) == _essence(kind, template):
             kept = (before.get("metadata") or {}).get("annotations") or {}
             annotations |= {key: value for key, value in kept.items() if key in names.STAMPS}
         elif whatever_its_scheduler or template.get("spec", {}).get("schedulerName") == names.SCHEDULER:
@@ -103,9 +102,10 @@ class PodAdmission:
         return None
 
 
-def _essence(template: Json) -> object:
-    metadata = template.get("metadata") or {}
-    return template.get("spec"), named_queue(metadata), (metadata.get("annotations") or {}).get(names.NODE_LABEL)
+def _essence(kind: str, template: Json) -> object:
+    """What a Job runs cannot change. While it is suspended its queue can, and where its pods may run."""
+    metadata, spec = template.get("metadata") or {}, None if kind == "Job" else template.get("spec")
+    return spec, named_queue(metadata), (metadata.get("annotations") or {}).get(names.NODE_LABEL)
 
 
 def _descend(body: Json, path: list[str]) -> Json:

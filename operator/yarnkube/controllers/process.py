@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import logging
 import signal
 import socket
@@ -13,7 +12,7 @@ from http import HTTPStatus
 from aiohttp import web
 
 from yarnkube.cluster.client import ApiError, Client
-from yarnkube.controllers import reactor
+from yarnkube.controllers import collecting, reactor
 from yarnkube.controllers.certificates import Certificates
 from yarnkube.controllers.replica import Replica
 from yarnkube.controllers.webhook_server import WebhookServer
@@ -44,9 +43,6 @@ Site = Callable[[Client, Replica, Certificates], contextlib.AbstractAsyncContext
 
 
 async def run(options: Options, site: Site) -> None:
-    # Decoded events are many, short-lived and without cycles, so the usual threshold would only walk the books.
-    gc.freeze()
-    gc.set_threshold(50_000, 20, 20)
     async with Client.connect() as client, contextlib.AsyncExitStack() as closing:
         # Only one process on a host can hold the port. It is also where a standby finds the leader.
         identity = f"{socket.gethostname()}_{options.advertise}:{options.webhook_port}"
@@ -57,11 +53,13 @@ async def run(options: Options, site: Site) -> None:
         routes = await closing.enter_async_context(site(client, replica, certificates))
         webhooks.routes = routes.forwarded
         health = await _serve_web(options, replica, webhooks.listening, routes.public)
+        for mirror in replica.mirrors:
+            await mirror.served()  # kopf looks for the resources only once.
         tasks = await reactor.spawn(client, replica, webhooks)
         stop = asyncio.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        tasks += [asyncio.ensure_future(duty) for duty in (replica.run(), certificates.run(), stop.wait())]
+        tasks += map(asyncio.ensure_future, (collecting.run(), replica.run(), certificates.run(), stop.wait()))
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             for task in ended:

@@ -132,6 +132,16 @@ def test_an_application_expires_after_its_end(kubectl):
     assert kubectl.exists("yapp", "kept")
 
 
+def test_beyond_the_most_that_are_kept_the_first_to_end_expire(kubectl, configure):
+    configure(maxCompletedApplications=1)
+    kubectl.apply(application("own", task(seconds=0), ttlSecondsAfterFinished=600), application("old", task(seconds=0)))
+    await_state(kubectl, "old", "FINISHED")
+    kubectl.apply(application("new", task(seconds=1.5)), application("running", task()))
+
+    eventually(lambda: not kubectl.exists("yapp", "old"))
+    assert {each["metadata"]["name"] for each in kubectl.items("yapp")} == {"own", "new", "running"}
+
+
 def test_orphaned_pods_do_not_run_on_outside_their_queue(kubectl):
     kubectl.apply(application("job", task(2)))
     await_live(kubectl, "job", 2)

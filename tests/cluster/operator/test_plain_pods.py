@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from lab.provider import NAMESPACE
 from tests.cluster.manifests import node, nodes, queue, template
 from tests.cluster.observing import await_state, declare, end, events, name, refusal, spread, status, uids
 from tests.waiting import consistently, eventually
@@ -267,6 +268,35 @@ def test_a_record_is_moved_and_killed_like_any_application(cluster, kubectl, ali
     running(kubectl, 0)
     alice("delete", "yapp", record)
     running(kubectl, 3)
+
+
+def test_an_ended_record_cannot_be_moved_past_an_acl_for_a_new_pod_to_revive(cluster, kubectl, alice):
+    cluster.add_nodes(nodes(1))
+    bob = kubectl.as_user("bob")
+    bob.apply(pod("first", in_queue="default"))
+    record = record_of(*(first := running(kubectl, 1)))
+    end(kubectl, *first)
+    await_state(kubectl, record, "FINISHED")
+
+    assert "root.eng" in refusal(bob.patch, "yapp", record, {"spec": {"queue": "eng"}})
+
+
+def test_whoever_gives_a_suspended_job_another_queue_is_judged(kubectl, alice):
+    suspended = job("later", in_queue="default")
+    suspended["spec"]["suspend"] = True
+    alice.apply(suspended)
+    moved = {"spec": {"template": {"metadata": {"annotations": {names.QUEUE: "eng"}}}}}
+
+    assert "root.eng" in refusal(kubectl.as_user("mallory").patch, "job", "later", moved)
+    alice.patch("job", "later", moved)
+
+
+def test_a_system_namespace_that_is_set_to_send_all_its_pods_takes_no_typed_stamp(kubectl, request):
+    kubectl("label", "namespace", NAMESPACE, "yarnkube.dev/all-pods=true")
+    request.addfinalizer(lambda: kubectl("label", "namespace", NAMESPACE, "yarnkube.dev/all-pods-"))
+    forged, create = pod("forged", annotations={names.USER: "alice"}), kubectl.within(NAMESPACE).create
+
+    assert "remove its label" in refusal(create, forged)
 
 
 def test_killing_ownerless_pods_does_not_bar_later_ones(cluster, kubectl, alice):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from lab.provider import NAMESPACE, RELEASE
+from tests.cluster import plain
 from tests.cluster.manifests import application, nodes, queue, task
 from tests.cluster.observing import await_diagnostics, await_live, await_state, declare, pods, refusal
 from yarnkube.api import names
@@ -90,3 +91,37 @@ def test_the_enormous_and_the_malformed_stall_nobody_else(kubectl, mallory):
     for name in data:
         await_diagnostics(kubectl, name, "JSON lists of splits")
     assert len(pods(kubectl, "huge")) == 8
+
+
+def test_what_kubernetes_stores_but_few_would_write_stops_nobody(kubectl, mallory):
+    vast = plain.CONTAINER | {"resources": {"requests": {"memory": "1e102"}}}
+    claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1e102"}}}
+    wordy = plain.CONTAINER | {"env": [{"name": "TEXT", "value": "<" * 1_450_000}]}
+    nested = {}
+    for _ in range(255):
+        nested = {"in": nested}
+    mallory.create(
+        {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "vast"}, "spec": claim},
+        plain.pod("vast", schedulerName=names.SCHEDULER, containers=[vast]),
+        application("nested", task(pod={"unknown": nested})),
+        application("gated", task(MOST_CONTAINERS, pod={"schedulingGates": [{"name": "example.com/never"}]})),
+    )
+    # kubectl would spell each character in six bytes too, and so pass the limit on a request.
+    body = json.dumps(plain.pod("wordy", nodeName="node-1", containers=[wordy]))
+    mallory("create", "--raw", f"/api/v1/namespaces/{kubectl.namespace}/pods", "--filename=-", stdin=body)
+
+    kubectl.as_user("alice").apply(application("modest", task(2, seconds=0)))
+
+    await_state(kubectl, "modest", "FINISHED")
+    kubectl("delete", "yapp", "gated")
+    await_diagnostics(kubectl, "nested", "cannot be sent as JSON")
+
+
+def test_stored_splits_have_one_limit_for_the_whole_application(kubectl, mallory):
+    data = {"splits": json.dumps([{"input": "x" * 32_000}] * 32)}
+    mallory.create(
+        {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "long"}, "immutable": True, "data": data},
+        application("long", *(task(name=f"task-{number}", splitsFrom=["long"] * 100) for number in range(3))),
+    )
+
+    assert "256 MiB" in await_state(kubectl, "long", "FAILED")["diagnostics"]
