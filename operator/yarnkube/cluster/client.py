@@ -49,6 +49,11 @@ class ApiError(Exception):
     def is_transient(self) -> bool:
         return self.status in (NO_ANSWER, HTTPStatus.UNAUTHORIZED, HTTPStatus.TOO_MANY_REQUESTS) or self.status >= 500
 
+    @property
+    def is_unanswered(self) -> bool:
+        """It was sent, and nothing came back."""
+        return self.status == NO_ANSWER and not isinstance(self.__cause__, aiohttp.ClientConnectorError)
+
 
 class Client:
     """Paths are the API's own, such as `/api/v1/nodes`; keyword arguments become the query."""

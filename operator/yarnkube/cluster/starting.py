@@ -78,7 +78,7 @@ class Starter:
         is_outdated = error.status == HTTPStatus.CONFLICT or (
             error.status == HTTPStatus.NOT_FOUND and account.pod(container)
         )
-        if not is_outdated:
+        if not (is_outdated or error.is_unanswered):
             account.run.back_off(account.task(container), f"the API server refused a pod: {error}")
         if is_outdated or error.is_transient:
             self._writer.submit(partial(self._verify, account, container), after=LANDING_SECONDS)
@@ -92,7 +92,8 @@ class Starter:
         pod["spec"]["nodeName"] = container.node.name
         pod["metadata"]["annotations"][names.LOCALITY] = container.locality.name
         self._sizer.size_new(pod, blueprint.footprint, container.node)
-        await self._writer.call(self._client.send, "POST", blueprint.collection, pod, fieldValidation="Ignore")
+        # A second try could bring back a pod that has come and gone, beside its successor.
+        await self._writer.call_once(self._client.send, "POST", blueprint.collection, pod, fieldValidation="Ignore")
 
     async def _bind(self, pod: Pod, container: Container) -> None:
         await self._sizer.size_unbound(pod, container.node)

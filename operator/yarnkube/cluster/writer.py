@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from functools import partial
 from http import HTTPStatus
 from typing import ParamSpec, TypeVar
 
@@ -42,13 +43,20 @@ class Writer:
 
     async def call(self, request: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
         """The request must be safe to repeat."""
+        return await self._insist(partial(request, *args, **kwargs), is_repeatable=True)
+
+    async def call_once(self, request: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
+        """It is repeated only when it is known to have had no effect."""
+        return await self._insist(partial(request, *args, **kwargs), is_repeatable=False)
+
+    async def _insist(self, request: Callable[[], Awaitable[T]], is_repeatable: bool) -> T:
         while True:
             await self._lease.held()
             self.in_flight += 1
             try:
-                return await request(*args, **kwargs)
+                return await request()
             except ApiError as error:
-                if error.status not in WORTH_WAITING_OUT:
+                if error.status not in WORTH_WAITING_OUT or (error.is_unanswered and not is_repeatable):
                     raise
                 pause = error.retry_after or RETRY_SECONDS
             finally:

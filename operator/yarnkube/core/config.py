@@ -171,7 +171,7 @@ class Policy:
     calculator: Calculator = Calculator.MEMORY
     minimum_allocation: Resources = field(default_factory=lambda: Resources(1, 1))
     maximum_allocation: Mapping[str, int] = field(default_factory=dict)
-    delays: Delays = field(default_factory=Delays)
+    delays: Delays = field(default_factory=lambda: Delays(by_task_times=True))
     minimum_user_limit_percent: float = 100
     user_limit_factor: float = -1
     maximum_am_resource_percent: float = 0.1

@@ -186,7 +186,7 @@ class Run:
 
     def resize(self, task: Task, count: int) -> None:
         """The highest indexes go first. Call `proceed` afterwards."""
-        if count != task.count:
+        if count != task.count and not self.state.is_final:
             self._hold_back(task)
             task.count = count
 
