@@ -100,6 +100,7 @@ class Record(Subject):
         """Its status is final, and needs the run no more."""
         if self.account:
             self._note_run(self.account)
+            self.consumption = Consumption(self.stored.usage)
         self.account, self.waits = None, False
         self.note(
             state=state,
