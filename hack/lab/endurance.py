@@ -14,6 +14,7 @@ import click
 import uvloop
 
 from lab.bench.contenders import POD_SPEC
+from lab.bench.costs import resident_mib
 from lab.provider import LabError, Options, unwind_on_sigterm
 from lab.simulated import pods as played
 from lab.simulated.provider import SimulatedCluster
@@ -120,8 +121,8 @@ def churn(minutes: int) -> None:
                     await asyncio.gather(_submit(client, next(numbers), 10), asyncio.sleep(2))
                 if cluster.operator.exits:
                     raise LabError(f"the operator exited. Its log ends:\n{cluster.operator.log_tail()}")
-                pages = int((await asyncio.to_thread(Path(f"/proc/{cluster.operator.pid}/statm").read_text)).split()[1])
-                click.echo(f"minute {minute}: {len(churn.runs)} containers so far, {pages / 256:.1f} MiB resident")
+                resident = resident_mib(cluster.operator)
+                click.echo(f"minute {minute}: {len(churn.runs)} containers so far, {resident:.1f} MiB resident")
 
     with _cluster() as cluster:
         uvloop.run(measure(cluster))

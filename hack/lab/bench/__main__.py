@@ -1,11 +1,15 @@
 """The command `hack/bench`."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import click
 
+from lab.bench import latency, locality, rates, scale
 from lab.bench.backlogs import BindingsOnly, KubeSchedulerBacklog, YarnkubeBacklog
 from lab.bench.contenders import (
     PODS_ON_A_NODE,
@@ -16,54 +20,78 @@ from lab.bench.contenders import (
     Workload,
     Yarnkube,
 )
+from lab.bench.polling import Crowded, Polled
 from lab.bench.report import report
-from lab.bench.trials import Trial, run_trial
+from lab.bench.trials import in_rotation, run_trial
 from lab.provider import unwind_on_sigterm
 from lab.tools import KUBERNETES_VERSION
 
-
-@dataclass(frozen=True)
-class Case:
-    workload: Workload
-    contenders: Sequence[Contender]
-
-
-BURST = Workload(applications=50, containers=100, nodes=500)
-CASES = {
-    "burst": Case(BURST, [KubeScheduler(), Yarnkube(), BoundPods()]),
-    "backlog": Case(BURST, [KubeSchedulerBacklog(), YarnkubeBacklog(), BindingsOnly()]),
-    "policy": Case(BURST, [BoundPods(), BoundPodsUnderPolicy()]),
-}
 POSITIVE = click.IntRange(min=1)
+ROUNDS = click.option("--rounds", type=POSITIVE, default=5, show_default=True)
+BURST = Workload(applications=50, containers=100, nodes=500)
 
 
-@click.command()
-@click.argument("name", type=click.Choice(list(CASES)), default="burst")
-@click.option("--rounds", type=POSITIVE, default=5, show_default=True)
-@click.option("--applications", type=POSITIVE, help="Instead of the case's number.")
-@click.option("--containers", type=POSITIVE, help="In each application, instead of the case's number.")
-@click.option("--nodes", type=POSITIVE, help="Instead of the case's number.")
-def main(name: str, rounds: int, **sizes: int | None) -> None:
-    """Time a workload from its submission until all its pods are bound.
+@click.group(invoke_without_command=True)
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Each case runs beside its peer. With none named, it is `burst`."""
+    if not context.invoked_subcommand:
+        context.invoke(main.commands["burst"])
 
-    \b
-    burst   yarnkube, beside Jobs under kube-scheduler and a client that only creates bound pods (the default)
-    backlog plain pods that already wait, from the first binding to the last, beside kube-scheduler
-    policy  what the chart's admission policy adds to creating a pod
-    """
-    case = CASES[name]
-    workload = replace(case.workload, **{key: size for key, size in sizes.items() if size})
+
+def sized(command: Callable[..., None]) -> Callable[..., None]:
+    for name in ("applications", "containers", "nodes"):
+        command = click.option(f"--{name}", type=POSITIVE, help="Instead of the case's number.")(command)
+    return command
+
+
+def resized(workload: Workload, changes: dict[str, Any]) -> Workload:
+    workload = replace(workload, **{key: value for key, value in changes.items() if value})
     if workload.pods + workload.containers > workload.nodes * PODS_ON_A_NODE:
         raise click.UsageError(f"{workload} and a warm-up do not fit, at {PODS_ON_A_NODE} pods a node: raise --nodes")
-    click.echo(f"{name}: {workload}; Kubernetes {KUBERNETES_VERSION}; {os.cpu_count()} cores; {rounds} rounds\n")
-    results: dict[str, list[Trial]] = {contender.name: [] for contender in case.contenders}
-    for number in range(rounds):
-        # Each round begins with another contender, so that a drift in the machine's speed favours none.
-        first = number % len(case.contenders)
-        for contender in [*case.contenders[first:], *case.contenders[:first]]:
-            results[contender.name].append(trial := run_trial(contender, workload))
-            click.echo(f"round {number + 1}, {contender.name}: {trial.seconds:.2f} s", err=True)
-    click.echo(f"\n{report(results)}")
+    return workload
+
+
+def race(name: str, summary: str, usual: Workload, contenders: Sequence[Contender]) -> None:
+    """A case that times a workload until all its pods are bound."""
+
+    @main.command(name, help=summary)
+    @ROUNDS
+    @sized
+    @click.option("--running", is_flag=True, help="The nodes run their pods, instead of leaving them Pending.")
+    def run(rounds: int, **changes: Any) -> None:
+        workload = resized(usual, changes)
+        click.echo(f"{name}: {workload}; Kubernetes {KUBERNETES_VERSION}; {os.cpu_count()} cores; {rounds} rounds\n")
+        click.echo(report(in_rotation(contenders, rounds, partial(run_trial, workload=workload))))
+
+
+def study(name: str, summary: str, conduct: Callable[[int], str]) -> None:
+    main.command(name, help=summary)(ROUNDS(lambda rounds: click.echo(conduct(rounds))))
+
+
+race("burst", "From submission to bound pods.", BURST, [KubeScheduler(), Yarnkube(), BoundPods()])
+race("backlog", "Plain pods that already wait.", BURST, [KubeSchedulerBacklog(), YarnkubeBacklog(), BindingsOnly()])
+race("polling", "A burst while every endpoint is polled.", Workload(100, 100, 5000), [Crowded(), Polled()])
+race("policy", "What the admission policy adds to a pod.", BURST, [BoundPods(), BoundPodsUnderPolicy()])
+study("single", "One container on a quiet cluster.", latency.study)
+study("core", "The core's rate beside Hadoop's. Needs Java 17 and Maven.", rates.beside_hadoop)
+study("growth", "The core's rate on ten times the nodes and queues.", rates.scaling)
+study("blocked", "A new application beside 100,000 blocked containers.", rates.blocked)
+
+
+@main.command("locality")
+@ROUNDS
+@click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Also draw it, to this image.")
+def compare_locality(rounds: int, plot: Path | None) -> None:
+    """Locality and job times beside Hadoop's. Needs Java 17 and Maven."""
+    click.echo(locality.study(rounds, plot))
+
+
+@main.command("scale")
+@sized
+def at_scale(**changes: Any) -> None:
+    """Memory, pauses and commands with 100,000 pods. Needs about 12 GiB."""
+    click.echo(scale.study(resized(scale.LARGE, changes)))
 
 
 unwind_on_sigterm()

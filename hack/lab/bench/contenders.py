@@ -3,6 +3,7 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +25,7 @@ class Workload:
     applications: int
     containers: int
     nodes: int
+    running: bool = False
 
     @property
     def pods(self) -> int:
@@ -34,7 +36,8 @@ class Workload:
         return [f"node-{number}" for number in range(self.nodes)]
 
     def __str__(self) -> str:
-        return f"{self.applications} applications of {self.containers} containers on {self.nodes} nodes"
+        kind = "running" if self.running else "idle"
+        return f"{self.applications} applications of {self.containers} containers on {self.nodes} {kind} nodes"
 
 
 class Contender(ABC):
@@ -49,6 +52,10 @@ class Contender(ABC):
     def hold(self, cluster: SimulatedCluster) -> None:
         """Before each submission. For a backlog, stop whatever would bind its pods."""
         return
+
+    def alongside(self, cluster: SimulatedCluster) -> AbstractAsyncContextManager[None]:
+        """What else goes on while it is timed."""
+        return nullcontext()
 
     def credentials(self, cluster: SimulatedCluster) -> Path:
         return cluster.kubeconfig

@@ -18,8 +18,8 @@ def report(results: Mapping[str, Sequence[Trial]]) -> str:
     rates = [
         [
             name,
-            _spread([trial.rate for trial in trials], ".0f"),
-            _spread([trial.rate / rival.rate for trial, rival in zip(trials, baseline, strict=True)], ".2f"),
+            spread([trial.rate for trial in trials], ".0f"),
+            spread([trial.rate / rival.rate for trial, rival in zip(trials, baseline, strict=True)], ".2f"),
         ]
         for name, trials in results.items()
     ]
@@ -32,7 +32,7 @@ def report(results: Mapping[str, Sequence[Trial]]) -> str:
     )
 
 
-def _spread(values: Sequence[float], style: str) -> str:
+def spread(values: Sequence[float], style: str) -> str:
     return f"{median(values):{style}} ({min(values):{style}} to {max(values):{style}})"
 
 

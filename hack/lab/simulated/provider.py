@@ -147,7 +147,7 @@ class SimulatedCluster(Cluster):
             (self.standby, ports.standby_webhook, ports.standby_web),
         ):
             argv = [
-                str(PYTHON_BIN / "yarnkube"),
+                str(program),
                 "operator",
                 f"--namespace={NAMESPACE}",
                 f"--name={RELEASE}",

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from lab.paths import ROOT
-from lab.simulated import provider
 from tests.cluster.manifests import application, nodes, task
 from tests.cluster.observing import await_state
 from tests.waiting import eventually
@@ -64,9 +63,7 @@ def programs(request, repository, tmp_path):
 
 @pytest.fixture
 def installed_operator(cluster, programs):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(provider, "PYTHON_BIN", programs)
-        cluster.define_operator()
+    cluster.define_operator(programs / "yarnkube")
     try:
         cluster.start_operator()
         assert str(programs / "yarnkube") in Path(f"/proc/{cluster.operator.pid}/cmdline").read_text()

@@ -332,7 +332,7 @@ class Constraint:
 
 CONSTRAINTS = {
     "init containers": Constraint(Case.init_containers, "Insufficient cpu", 44),
-    "sidecars": Constraint(Case.sidecars, "Insufficient cpu", 40),
+    "sidecars": Constraint(Case.sidecars, "Insufficient cpu", 60),
     "overhead": Constraint(Case.overhead, "Insufficient cpu"),
     "node affinity": Constraint(Case.node_affinity, "", 0),
     "taints": Constraint(Case.taints, "", 0),
