@@ -76,7 +76,8 @@ class Client:
         log_in = partial(_log_in, configuration, kubeconfig or os.environ.get("KUBECONFIG"))
         await log_in()
         connector = aiohttp.TCPConnector(ssl=RESTClientObject(configuration).ssl_context, limit=0)
-        async with aiohttp.ClientSession(connector=connector, read_bufsize=LARGEST_EVENT // 2) as session:
+        no_cookies, buffer = aiohttp.DummyCookieJar(), LARGEST_EVENT // 2
+        async with aiohttp.ClientSession(connector=connector, cookie_jar=no_cookies, read_bufsize=buffer) as session:
             yield cls(configuration, session, log_in)
 
     @asynccontextmanager

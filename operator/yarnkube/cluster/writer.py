@@ -34,6 +34,11 @@ class Writer:
         self._concurrency = concurrency
         self._jobs: asyncio.Queue[Job] = asyncio.Queue()
 
+    @property
+    def queued(self) -> int:
+        """The part of the backlog that no worker has taken up."""
+        return self._jobs.qsize()
+
     def submit(self, job: Job, after: float = 0) -> None:
         if after > 0:
             asyncio.get_running_loop().call_later(after, self.submit, job)

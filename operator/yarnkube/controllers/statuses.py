@@ -21,8 +21,10 @@ log = logging.getLogger(__name__)
 REST_FACTOR = 10
 SHORTEST_REST = 0.25
 LONGEST_REST = 5
-# The API server is the limit, and pods come first: a status waits a second for so many that are yet to be written.
-PODS_A_SECOND = 150
+# The API server is the limit, and pods come first: a status waits while they queue for it, but no longer than this.
+LONGEST_WAIT = 10
+PODS_A_SECOND = 1000  # For when to look again.
+GATHER_SECONDS = 0.05  # A new application is accepted, checked and placed within this, so one write tells of it all.
 # Figures that change by others' doing are refreshed in turn, with this much each second.
 LOOKS = 250
 REWRITES = 20
@@ -80,8 +82,9 @@ class Statuses:
 
     def report(self, subject: Subject) -> None:
         if subject not in self._pending:
-            delay = max(subject.rested_at - self._clock(), min(self._pod_writer.backlog / PODS_A_SECOND, LONGEST_REST))
-            self._writer.submit(partial(self._write, subject), after=delay)
+            now = self._clock()
+            delay = max(subject.rested_at - now, GATHER_SECONDS)
+            self._writer.submit(partial(self._write, subject, now + LONGEST_WAIT), after=delay)
         self._pending[subject] = True
 
     def begin_round(self, subjects: Iterable[Subject]) -> None:
@@ -105,7 +108,10 @@ class Statuses:
         status = subject.status().model_dump(mode="json", exclude_none=True)
         return None if status == subject.written else status
 
-    async def _write(self, subject: Subject) -> None:
+    async def _write(self, subject: Subject, latest: float) -> None:
+        if (queued := self._pod_writer.queued) and self._clock() < latest:
+            self._writer.submit(partial(self._write, subject, latest), max(queued / PODS_A_SECOND, SHORTEST_REST))
+            return
         self._pending[subject] = False
         if status := self._changed(subject):
             began = self._clock()
