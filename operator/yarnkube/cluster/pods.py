@@ -1,5 +1,6 @@
 """What the scheduler needs to know of one of its pods."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -15,6 +16,7 @@ from yarnkube.core.pools import Shape
 from yarnkube.core.resources import Resources
 from yarnkube.core.rules import Traits
 
+_NUMBER = re.compile("[0-9]{1,19}")
 CUT_OFF = ("Unknown", "ContainerStatusUnknown")  # What the kubelet says of a container after a reboot.
 DISRUPTION = "DisruptionTarget"
 ORDINARY_WAITS = (None, "ContainerCreating", "PodInitializing")
@@ -31,7 +33,7 @@ class Charge(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Self | None:
         match text.split("/"):
-            case [application, task, index, attempt] if index.isdecimal() and attempt.isdecimal():
+            case [application, task, index, attempt] if _NUMBER.fullmatch(index) and _NUMBER.fullmatch(attempt):
                 return cls(application, task, int(index), int(attempt))
         return None
 

@@ -11,6 +11,7 @@ from yarnkube.hadoop.report import TEMPLATE, UNRENDERED
 from yarnkube.offline.sources import InputError, Place, decode, read_bytes
 
 DEEPEST = 100
+MOST_INCLUDES = 1000
 
 _DECLARED_ENCODING = re.compile(r"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
 _EBCDIC = "<?xml".encode("cp037")
@@ -43,6 +44,7 @@ class Reader:
     def __init__(self) -> None:
         self.included: set[Path] = set()
         self._open: list[Path] = []
+        self._includes = 0
 
     def read(self, path: Path, text: str) -> list[Element]:
         """The top elements: one, or several if this is a fragment."""
@@ -77,7 +79,10 @@ class Reader:
             raise InputError(element.place, f"the included file {path} does not exist.")
         elif path.resolve() in self._open:
             raise InputError(element.place, f"the includes go in a circle, back to {path}.")
+        elif self._includes == MOST_INCLUDES or len(self._open) > DEEPEST:
+            raise InputError(element.place, f"there are over {MOST_INCLUDES:,} includes, or they go {DEEPEST} deep.")
         else:
+            self._includes += 1
             self.included.add(path.resolve())
             yield from self.read(path, text_of(path))
 

@@ -14,6 +14,8 @@ from yarnkube.api.fields import explain
 from yarnkube.offline.sources import InputError, Place, decode, read_bytes
 
 SUFFIXES = (".yaml", ".yml", ".json")
+DEEPEST = 100
+MOST_REPEATED = 5_000_000
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -68,8 +70,9 @@ def read(paths: Sequence[Path]) -> Iterator[Document]:
 
 def _load(file: Path) -> Iterator[Document]:
     place = Place(str(file))
-    loader = yaml.CSafeLoader(decode(read_bytes(file), place))
+    loader = yaml.CSafeLoader(text := decode(read_bytes(file), place))
     try:
+        _refuse_excess(text, place)
         while loader.check_node() and (node := loader.get_node()):
             _refuse_repeats(node, place)
             yield Document(loader.construct_document(node), place.at(node.start_mark.line + 1), node)
@@ -78,6 +81,25 @@ def _load(file: Path) -> Iterator[Document]:
         raise InputError(place.at(line), f"this is not valid YAML: {error.problem}") from error
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(place, f"this is not valid YAML: {error}") from error
+
+
+def _refuse_excess(text: str, place: Place) -> None:
+    """Before anything is built: libyaml's stack would overflow, and aliases of aliases would fill the memory."""
+    opened: list[tuple[str | None, int]] = []  # Each with its anchor, and the count at its start.
+    sizes: dict[str | None, int] = {}
+    count = repeated = 0
+    for event in yaml.parse(text, yaml.CSafeLoader):
+        count += 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, count + repeated))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            sizes[anchor] = count + repeated - start
+        elif isinstance(event, yaml.AliasEvent):
+            repeated += sizes.get(event.anchor, 0)
+        if len(opened) > DEEPEST or repeated > MOST_REPEATED:
+            cause = f"it is nested more than {DEEPEST} deep, or its aliases repeat more than {MOST_REPEATED:,} values"
+            raise InputError(place.at(event.start_mark.line + 1), cause)
 
 
 def _refuse_repeats(top: yaml.Node, place: Place) -> None:

@@ -4,6 +4,8 @@ from json import detect_encoding
 from pathlib import Path
 from typing import NamedTuple
 
+LARGEST_MIB = 256
+
 
 class Place(NamedTuple):
     file: str = ""
@@ -27,9 +29,13 @@ class InputError(Exception):
 
 def read_bytes(path: Path) -> bytes:
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(LARGEST_MIB * 2**20 + 1)
     except OSError as error:
         raise InputError(Place(str(path)), f"it cannot be read: {error.strerror}") from error
+    if len(data) > LARGEST_MIB * 2**20:
+        raise InputError(Place(str(path)), f"it is larger than {LARGEST_MIB} MiB")
+    return data
 
 
 def decode(data: bytes, place: Place, encoding: str | None = None) -> str:

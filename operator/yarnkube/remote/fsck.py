@@ -10,8 +10,8 @@ from yarnkube.remote.errors import Failure
 COMMAND = "`hdfs fsck PATH -files -blocks -locations`"
 
 _START = re.compile(r"FSCK started by .* for path (/.*) at \w{3} \w{3} [0-9]")
-_FILE = re.compile(r"(/.*) ([0-9]+) bytes, (?:[^,]*, )?([0-9]+) block\(s\)")
-_BLOCK = re.compile(r"[0-9]+\. \S*blk_\S+ len=([0-9]+)(.*)")
+_FILE = re.compile(r"(/.*) ([0-9]+) bytes, (?:[^,]*, )?([0-9]{1,19}) block\(s\)")
+_BLOCK = re.compile(r"[0-9]+\. \S*blk_\S+ len=([0-9]{1,19})\b(.*)")
 # With -racks, the rack stands where the class's name would.
 _REPLICA = re.compile(r"(?:DatanodeInfoWithStorage\[|(/[^\s,\]]*)/)([0-9a-fA-F.:\[\]]+):[0-9]+[,\](]")
 _OPEN = re.compile(r"\s*Total files:.*currently being written: [0-9]+")
