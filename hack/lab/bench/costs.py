@@ -31,7 +31,7 @@ class Costs:
             time.sleep(QUIET_SECONDS)
             return cpu_milliseconds(cluster).total() - before < QUIET_CORES * QUIET_SECONDS * 1000
 
-        wait_for("the cluster to fall quiet", is_quiet)
+        wait_for("the cluster to fall quiet", is_quiet, seconds=600)
         return cls(cpu_milliseconds(cluster), _writes(cluster))
 
     def since(self, earlier: Self) -> Self:

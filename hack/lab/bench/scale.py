@@ -21,7 +21,8 @@ from yarnkube.api import names
 from yarnkube.cluster.client import Client, Json
 
 LARGE = Workload(applications=10_000, containers=10, nodes=5000)
-IDLE_SECONDS = 125  # The audit of the books comes round once.
+IDLE_SECONDS = 120
+SETTLE_SECONDS = 45  # For the statuses to have had their round.
 PATIENCE_SECONDS = 1800
 PROBE_SECONDS = 0.25
 OURS = f"/apis/{names.API_VERSION}"
@@ -58,7 +59,7 @@ def study(workload: Workload) -> str:
             _await("the pods", lambda: count() == workload.pods and not unwritten())
 
         measure("Submit, and place every pod", lambda: uvloop.run(_load(cluster, workload)), await_pods)
-        time.sleep(10)
+        time.sleep(SETTLE_SECONDS)
         measure("Idle", partial(time.sleep, IDLE_SECONDS))
         for command in COMMANDS:
             measure(f"`yarnkube {command}`", partial(cluster.run, "yarnkube", *command.split()))

@@ -7,6 +7,7 @@ Every replica watches, so that it can answer admission and take over quickly. On
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from itertools import count
 
@@ -40,6 +41,7 @@ MOST_UNWRITTEN = 1000  # Grants beyond these would be stale by the time that the
 
 RECONSIDER_SECONDS = 3
 AUDIT_SECONDS = 120
+AUDIT_SHARE = 0.002  # Of the time, at most.
 
 OUR_PODS = f"spec.schedulerName={names.SCHEDULER}"
 OTHER_PODS = f"spec.schedulerName!={names.SCHEDULER},spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"
@@ -170,6 +172,7 @@ class Replica:
 
     async def _keep_house(self) -> None:
         seen, conditions = 0, PodConditions(self.scheduler, self.ledger.members, self.writer)
+        audit_at: float = AUDIT_SECONDS
         for second in count(1):
             await asyncio.sleep(1)
             if self.statuses.continue_round() and seen != self.pulse.count:
@@ -184,7 +187,10 @@ class Replica:
                     self.pulse()
                     self.ledger.members.reconsider()
             if second % SIGHTING_SECONDS == 0:
+                seen += seen == self.pulse.count  # This pulse is no news.
                 self.pulse()
                 self.ledger.sweep()
-            if second % AUDIT_SECONDS == 0:
+            if second >= audit_at:
+                began = time.monotonic()
                 recount.check(self.scheduler.books, self.inventory, self.ledger)
+                audit_at = second + max(AUDIT_SECONDS, (time.monotonic() - began) / AUDIT_SHARE)

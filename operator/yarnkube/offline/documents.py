@@ -87,9 +87,8 @@ def _refuse_excess(text: str, place: Place) -> None:
     """Before anything is built: libyaml's stack would overflow, and aliases of aliases would fill the memory."""
     opened: list[tuple[str | None, int]] = []  # Each with its anchor, and the count at its start.
     sizes: dict[str | None, int] = {}
-    count = repeated = 0
-    for event in yaml.parse(text, yaml.CSafeLoader):
-        count += 1
+    repeated = 0
+    for count, event in enumerate(yaml.parse(text, yaml.CSafeLoader)):
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, count + repeated))
         elif isinstance(event, yaml.CollectionEndEvent):
