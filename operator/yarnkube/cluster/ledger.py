@@ -173,10 +173,12 @@ class Ledger:
     def _settle_unbound(self, account: Account, charge: Charge, pod: Pod) -> None:
         run, container = account.run, account.container(charge)
         task = run.tasks[charge.task]
-        if container and (pod.ending or container.stopping):
-            run.not_started(container)
         if pod.ending:
+            if container:
+                run.not_started(container)
             run.skip_attempt(task, charge.index)
+        elif container and container.stopping:
+            self._stopper.stop(pod)  # Its binding may be on its way, so its room stays charged until it has gone.
         elif pod.staged_as and not pod.gated and not pod.deleting:
             run.ask_as(task, charge.index, pod.staged_as)
 
