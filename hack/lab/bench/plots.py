@@ -7,11 +7,11 @@ from pathlib import Path
 def scatter(path: Path, title: str, x: str, y: str, series: Mapping[str, Sequence[tuple[float, float]]]) -> None:
     from matplotlib.figure import Figure  # It takes a second to load.
 
-    figure = Figure(figsize=(7, 4), layout="constrained")
+    figure = Figure(figsize=(7, 4.6), layout="constrained")
     axes = figure.subplots()
     for (name, points), marker in zip(series.items(), "os*D^", strict=True):
         axes.scatter([each[0] for each in points], [each[1] for each in points], s=70, marker=marker, label=name)
     axes.set(title=title, xlabel=x, ylabel=y, ylim=(0, None))
     axes.grid(alpha=0.3)
-    axes.legend()
+    figure.legend(loc="outside lower center", ncols=2)
     figure.savefig(path, metadata={"Software": None})

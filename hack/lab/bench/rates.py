@@ -124,7 +124,7 @@ def blocked(rounds: int) -> str:
 def _newcomer(seed: int, waiting: int) -> float:
     """A third each of what waits is too large for any node, tied to a full node, or over its queue's maximum."""
     trace = traces.backlog(seed)
-    core = Core(trace, {"maximumCapacity": "5%"})
+    core = Core(trace, {"maximumCapacityByResource": {"memory": "40Gi"}})
     first, *others = trace.jobs
     tied = [Task(0, (0,))] * len(first.tasks)
     core.submit(replace(first, tasks=tied[: trace.slots]))
