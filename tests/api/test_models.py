@@ -30,7 +30,8 @@ def problem(model, written):
         ("memory", "1.5Gi", 1536),
         ("memory", "1G", 954),
         ("memory", "1e9", 954),
-        ("memory", "1E", 953_674_316_407),
+        ("memory", "1P", 953_674_317),
+        ("memory", "1e102", 2**33),
         ("ephemeral-storage", "2k", 2000),
     ],
 )

@@ -98,7 +98,7 @@ def _refuse_excess(text: str, place: Place) -> None:
             repeated += sizes.get(event.anchor, 0)
         if len(opened) > DEEPEST or repeated > MOST_REPEATED:
             cause = f"it is nested more than {DEEPEST} deep, or its aliases repeat more than {MOST_REPEATED:,} values"
-            raise InputError(place.at(event.start_mark.line + 1), cause)
+            raise InputError(place.at(event.start_mark.line + 1) if event.start_mark else place, cause)
 
 
 def _refuse_repeats(top: yaml.Node, place: Place) -> None:
