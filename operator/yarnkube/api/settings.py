@@ -110,7 +110,10 @@ class Settings(Model):
     counted_taints: list[str] = []
     """Keys of taints that leave a node's capacity in the queues' shares. Containers must still tolerate them."""
     node_locality_delay: Offers = 40
-    """The offers that a container passes up before its rack will do. Each node with room is one offer a second."""
+    """The offers that a container passes up before its rack will do. Each node with room is one offer a second.
+
+    Setting this or any of the next three selects YARN's rule for good. Otherwise task times decide, once known.
+    """
     rack_locality_additional_delay: Offers = 40
     """The further offers that it passes up before any node will do."""
     locality_threshold: LocalityThreshold | None = None

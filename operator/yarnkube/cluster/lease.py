@@ -42,14 +42,15 @@ class Lease:
         version, since = None, 0.0
         while True:
             try:
-                lease = await self._read()
-                if lease["metadata"].get("resourceVersion") != version:
-                    version, since = lease["metadata"].get("resourceVersion"), self._clock()
-                self.rival = "" if _holder(lease) == self._identity else _holder(lease)
-                if not self.rival or self._clock() - since >= DURATION:
-                    await self._claim(lease)
-                    self.rival = ""
-                    return
+                async with self._editing:
+                    lease = await self._read()
+                    if lease["metadata"].get("resourceVersion") != version:
+                        version, since = lease["metadata"].get("resourceVersion"), self._clock()
+                    self.rival = "" if _holder(lease) == self._identity else _holder(lease)
+                    if not self.rival or self._clock() - since >= DURATION:
+                        await self._claim(lease)
+                        self.rival = ""
+                        return
             except ApiError as error:
                 if error.status != HTTPStatus.CONFLICT:
                     log.warning("Acquiring the Lease %s failed, and will be tried again: %s", self._name, error)
@@ -81,7 +82,7 @@ class Lease:
         self._stopped = True
 
     async def release(self) -> None:
-        """The last thing that it does: no renewal follows."""
+        """The last thing that it does: no claim or renewal follows."""
         await self._editing.acquire()
         lease = await self._read()
         if _holder(lease) == self._identity:

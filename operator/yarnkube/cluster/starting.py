@@ -16,6 +16,7 @@ from yarnkube.core.applications import Container
 from yarnkube.core.tasks import Task
 
 SIGHTING_SECONDS = 15
+STAGED_A_TURN = 32
 LANDING_SECONDS = 2  # For a write that failed, and may yet take effect.
 
 
@@ -33,7 +34,7 @@ class Starter:
         self._writer.submit(partial(self._start, account, container))
 
     def stage(self, account: Account, task: Task, exists: Callable[[Pod], None]) -> None:
-        """Create the pods that have to exist before they can be placed: one at a time, so that others get turns."""
+        """Create the pods that have to exist before they can be placed: a few at a time, so that others get turns."""
         if task not in self._staging:
             self._staging.add(task)
             self._writer.submit(partial(self._stage_next, account, task, exists))
@@ -104,16 +105,17 @@ class Starter:
         await self._writer.call(self._client.send, "POST", f"{pod.path}/binding", binding)
 
     async def _stage_next(self, account: Account, task: Task, exists: Callable[[Pod], None]) -> None:
-        if task.unstaged and not task.ask.paused and not account.run.state.is_final:
+        for _ in range(STAGED_A_TURN):
+            if not task.unstaged or task.ask.paused or account.run.state.is_final:
+                self._staging.remove(task)
+                return
             index = task.unstaged.pop()
             if pod := account.pods.get(account.charge(task, index)):
                 exists(pod)
-                await asyncio.sleep(0)
             else:
                 await self._stage(account, task, index)
-            self._writer.submit(partial(self._stage_next, account, task, exists))
-        else:
-            self._staging.remove(task)
+        await asyncio.sleep(0)
+        self._writer.submit(partial(self._stage_next, account, task, exists))
 
     async def _stage(self, account: Account, task: Task, index: int) -> None:
         charge, blueprint = account.charge(task, index), account.blueprints[task.plan.name]

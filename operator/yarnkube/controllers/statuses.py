@@ -109,8 +109,9 @@ class Statuses:
         return None if status == subject.written else status
 
     async def _write(self, subject: Subject, latest: float) -> None:
-        if (queued := self._pod_writer.queued) and self._clock() < latest:
-            self._writer.submit(partial(self._write, subject, latest), max(queued / PODS_A_SECOND, SHORTEST_REST))
+        if (queued := self._pod_writer.queued) and (left := latest - self._clock()) > SHORTEST_REST:
+            delay = min(max(queued / PODS_A_SECOND, SHORTEST_REST), left)
+            self._writer.submit(partial(self._write, subject, latest), after=delay)
             return
         self._pending[subject] = False
         if status := self._changed(subject):
