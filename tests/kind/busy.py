@@ -92,6 +92,12 @@ class BusyNode:
 
         self.expect(check, *percentages)
 
+    def expect_total(self, percentage, *containers):
+        def check(*fractions):
+            assert 100 * sum(fractions) == pytest.approx(percentage, rel=0.1)
+
+        self.expect(check, *containers)
+
     def condition(self):
         conditions = self.kubectl.get("node", self.worker.name)["status"]["conditions"]
         return next((each for each in conditions if each["type"] == names.CPU_CONDITION), {})

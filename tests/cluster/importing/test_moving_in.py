@@ -23,7 +23,7 @@ OTHERS = [Path(folder) for folder in os.environ.get("HADOOP_CONF_DIRS", "").spli
 @pytest.fixture
 def release(cluster):
     """The Helm release is put back as it was."""
-    cluster.install(Options())
+    cluster.install(Options(sets=["scheduler.maximumApplications=100"]))  # Takes the settings back from `configure`.
     yield
     cluster.install(Options())
 
