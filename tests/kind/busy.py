@@ -18,8 +18,9 @@ class BusyNode:
     def __init__(self, kubectl, worker):
         self.kubectl = kubectl
         self.worker = worker
-        # A weight counts only among threads on one CPU, so each container keeps every CPU busy.
-        self._spin = f"for n in $(seq {2 * worker.cores}); do while :; do :; done & done; wait"
+        # A weight counts only among threads on one CPU, so each container pins one to every CPU.
+        loops = (f"busybox taskset {1 << cpu:x} sh -c 'while :; do :; done' &" for cpu in range(worker.cores))
+        self._spin = f"{' '.join(loops)} wait"
 
     def pod_spec(self, vcores, script=None, limits=None, **container):
         resources = {"requests": {"cpu": vcores, "memory": "32Mi"}, "limits": limits or {}}

@@ -52,10 +52,17 @@ def test_shares_follow_vcores_through_live_changes(node, configure):
     node.create_pod("large", node.pod_spec(3) | {"schedulerName": names.SCHEDULER})
     containers = [node.container_id("small"), node.container_id("large")]
 
-    for percentage, strict in [(25, True), (10, True), (30, True), (25, False)]:
-        change(percentage, strict)
+    for percentage in (25, 10, 30):
+        change(percentage, strict=True)
         node.expect_percentages(small=percentage / 4, large=percentage * 3 / 4)
-    # The kernel divides a quota of a few ticks only roughly, so here it is the sum that is held to a tenth.
+
+    # The kernel divides a shared quota in whole ticks, which favours the smaller. The sum is exact.
+    def is_about_one_to_three(small, large):
+        assert small + large == pytest.approx(0.25, rel=0.1)
+        assert large / small == pytest.approx(3, rel=0.25)
+
+    change(25, strict=False)
+    node.expect(is_about_one_to_three, "small", "large")
     for percentage in (10, 30):
         change(percentage, strict=False)
         node.expect_total(percentage, "small", "large")
