@@ -65,7 +65,7 @@ class Contender(ABC):
 
     async def submit(self, client: Client, namespace: str, workload: Workload) -> None:
         path = self.path.format(namespace=namespace)
-        await post_all(client, ((path, manifest) for manifest in self.manifests(workload)))
+        await post_all(client, ((path, body) for body in self.manifests(workload)))
 
     async def release(self, cluster: SimulatedCluster, client: Client, namespace: str, workload: Workload) -> bool:
         """Set a backlog going, if that is what `submit` made. It is then timed from its first binding."""
@@ -91,7 +91,9 @@ class Yarnkube(Contender):
 
     def manifests(self, workload: Workload) -> Iterable[Json]:
         spec = {"tasks": [{"name": "work", "count": workload.containers, "template": {"spec": POD_SPEC}}]}
-        return (_object(API_VERSION, "YarnApplication", number, spec) for number in range(workload.applications))
+        return (
+            manifest(API_VERSION, "YarnApplication", f"work-{number}", spec) for number in range(workload.applications)
+        )
 
 
 class KubeScheduler(Contender):
@@ -100,7 +102,7 @@ class KubeScheduler(Contender):
 
     def manifests(self, workload: Workload) -> Iterable[Json]:
         spec = {"parallelism": workload.containers, "completions": workload.containers, "template": {"spec": POD_SPEC}}
-        return (_object("batch/v1", "Job", number, spec) for number in range(workload.applications))
+        return (manifest("batch/v1", "Job", f"work-{number}", spec) for number in range(workload.applications))
 
 
 class BoundPods(Contender):
@@ -115,7 +117,7 @@ class BoundPods(Contender):
     def manifests(self, workload: Workload) -> Iterable[Json]:
         nodes = workload.node_names
         for number in range(workload.pods):
-            yield _object("v1", "Pod", number, POD_SPEC | {"nodeName": nodes[number % len(nodes)]})
+            yield manifest("v1", "Pod", f"work-{number}", POD_SPEC | {"nodeName": nodes[number % len(nodes)]})
 
 
 class BoundPodsUnderPolicy(BoundPods):
@@ -125,5 +127,5 @@ class BoundPodsUnderPolicy(BoundPods):
         """The chart's admission policy stays."""
 
 
-def _object(api_version: str, kind: str, number: int, spec: Json) -> Json:
-    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": f"work-{number}"}, "spec": spec}
+def manifest(api_version: str, kind: str, name: str, spec: Json) -> Json:
+    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec}

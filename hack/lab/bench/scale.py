@@ -12,7 +12,7 @@ import click
 import uvloop
 
 from lab.bench import costs
-from lab.bench.contenders import Workload, Yarnkube, post_all
+from lab.bench.contenders import Workload, Yarnkube, manifest, post_all
 from lab.bench.trials import prepared
 from lab.provider import wait_for
 from lab.simulated.provider import SimulatedCluster
@@ -81,20 +81,18 @@ async def _load(cluster: SimulatedCluster, workload: Workload) -> None:
             yield contender.path.format(namespace="measured"), body | {"spec": placed}
 
     async with Client.connect(str(cluster.kubeconfig)) as client:
-        await post_all(client, ((f"{OURS}/{names.QUEUES}", _object("Queue", path, spec)) for path in paths))
+        await post_all(
+            client, ((f"{OURS}/{names.QUEUES}", manifest(names.API_VERSION, "Queue", path, spec)) for path in paths)
+        )
         await asyncio.to_thread(_await, "the queues", lambda: _metric(cluster, "yarnkube_queue_ready") == len(paths))
         await post_all(client, applications())
 
 
 def _relabel(cluster: SimulatedCluster, nodes: list[str]) -> None:
-    cluster.kubectl.create(_object("NodeLabel", "moved", {"nodes": nodes}))
+    cluster.kubectl.create(manifest(names.API_VERSION, "NodeLabel", "moved", {"nodes": nodes}))
     wait_for(
         "the label", lambda: cluster.kubectl.get("nodelabel", "moved").get("status", {}).get("nodes") == len(nodes)
     )
-
-
-def _object(kind: str, name: str, spec: Json) -> Json:
-    return {"apiVersion": names.API_VERSION, "kind": kind, "metadata": {"name": name}, "spec": spec}
 
 
 def _await(what: str, probe: Callable[[], bool]) -> None:

@@ -41,7 +41,7 @@ class Terms:
         self.owed = max(share.guarantee, step, key=self.weigh)
         self.latest: UserLimit | None = None
         self.percent = minimum_percent(queue, policy)
-        self.weights = {name: each for above in queue.lineage[::-1] for name, each in above.config.user_weights.items()}
+        self.weights = {name: weight(queue, name) for above in queue.lineage for name in above.config.user_weights}
         times = factor(queue, policy)
         self.cap = (
             share.maximum.rounded_down(step)

@@ -1,7 +1,5 @@
 package dev.yarnkube.hadoop;
 
-import com.fasterxml.jackson.databind.MappingIterator;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.StandardCharsets;
 import java.security.PrivilegedExceptionAction;
@@ -20,7 +18,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
-import org.apache.log4j.LogManager;
 
 /** Loads configuration files as they are, and finds out by trying who may submit and kill. One JSON line each way. */
 public record Inspection(Cluster cluster) {
@@ -47,18 +44,15 @@ public record Inspection(Cluster cluster) {
   record Kills(String owner, String named, List<String> killers) {}
 
   public static void main(String[] args) throws Exception {
-    LogManager.getLoggerRepository().setThreshold("OFF");
-    ObjectMapper json = new ObjectMapper();
-    MappingIterator<Question> questions = json.readerFor(Question.class).readValues(System.in);
-    while (questions.hasNext()) {
-      Question question = questions.next();
-      try (Cluster cluster = new Cluster(loaded(question))) {
-        System.out.println(json.writeValueAsString(new Inspection(cluster).report(question.names())));
-      } catch (RuntimeException refusal) {
-        System.out.println(json.writeValueAsString(Map.of("refusal", String.valueOf(refusal))));
-      }
+    JsonLines.serve(Question.class, Inspection::answer);
+  }
+
+  private static Object answer(Question question) throws Exception {
+    try (Cluster cluster = new Cluster(loaded(question))) {
+      return new Inspection(cluster).report(question.names());
+    } catch (RuntimeException refusal) {
+      return Map.of("refusal", String.valueOf(refusal));
     }
-    System.exit(0);
   }
 
   private static Scenario loaded(Question question) {

@@ -1,26 +1,12 @@
 package dev.yarnkube.hadoop;
 
-import com.fasterxml.jackson.databind.MappingIterator;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.log4j.LogManager;
 
 /** Reads scenarios from standard input and prints an answer for each, one JSON line apiece. */
 public final class Main {
   public static void main(String[] args) throws Exception {
-    LogManager.getLoggerRepository().setThreshold("OFF");
-    // Hadoop's timers would keep the JVM alive, so both ways out are explicit.
-    Thread.currentThread().setUncaughtExceptionHandler((thread, error) -> {
-      error.printStackTrace();
-      System.exit(1);
-    });
-    ObjectMapper json = new ObjectMapper();
-    MappingIterator<Scenario> scenarios = json.readerFor(Scenario.class).readValues(System.in);
-    while (scenarios.hasNext()) {
-      System.out.println(json.writeValueAsString(play(scenarios.next())));
-    }
-    System.exit(0);
+    JsonLines.serve(Scenario.class, Main::play);
   }
 
   private static Answer play(Scenario scenario) throws Exception {
