@@ -1,12 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# One takes the kind suite, and each of the others has a simulated cluster.
+WORKERS ?= 4
 
-.PHONY: install demo test test-cgroup-v2 test-faults test-spark lint format generate record-hadoop
+.PHONY: install demo test test-quick test-cgroup-v2 test-faults test-spark lint format generate record-hadoop
 
 install: .venv/installed .tools/kubernetes/installed
 
+# An interrupted first install may have left half a package, so it starts again from nothing.
 .venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(if $(wildcard $@),,--clear) .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
@@ -18,7 +21,11 @@ demo: install
 	hack/demo
 
 test: install lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=$(WORKERS)
+
+# The tests that need no cluster.
+test-quick: .venv/installed
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=$(WORKERS) --ignore=tests/cluster --ignore=tests/kind
 
 # The CPU limit on cgroup v2. Where kind's nodes have v1, a virtual machine joins the cluster.
 test-cgroup-v2: install

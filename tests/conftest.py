@@ -1,9 +1,13 @@
+"""What the two suites that have a cluster share."""
+
 import os
 
 import pytest
+import yaml
 
-from lab.provider import unwind_on_sigterm
+from lab.provider import NAMESPACE, RELEASE, unwind_on_sigterm
 
+pytest_plugins = ["tests.side_by_side"]
 pytest.register_assert_rewrite("tests.waiting")
 
 CLUSTER_SUITES = ("tests/cluster", "tests/kind")
@@ -11,6 +15,18 @@ CLUSTER_SUITES = ("tests/cluster", "tests/kind")
 
 def pytest_configure():
     unwind_on_sigterm()
+
+
+@pytest.fixture
+def configure(cluster):
+    """Replaces the settings with these Helm values of `scheduler`. The operator sees them a moment later."""
+
+    def configure(**settings):
+        data = {"settings.yaml": yaml.safe_dump(settings)}
+        cluster.kubectl.within(NAMESPACE).patch("configmap", f"{RELEASE}-settings", {"data": data})
+
+    yield configure
+    configure()
 
 
 def fail_if_skipped_in_ci(report):
@@ -30,3 +46,14 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report():
     return fail_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_terminal_summary(terminalreporter):
+    yield
+    skipped = [report for report in terminalreporter.stats.get("skipped", []) if report.nodeid.startswith("tests/kind")]
+    if skipped:
+        reason = skipped[0].longrepr[-1].removeprefix("Skipped: ")
+        terminalreporter.section("The kind suite was left out", yellow=True, bold=True)
+        terminalreporter.line(f"{len(skipped)} tests on real nodes did not run, as {reason}.")
+        terminalreporter.line("To run them, start a Docker engine that `docker info` can reach.")

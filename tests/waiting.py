@@ -5,6 +5,7 @@ import time
 from lab.provider import CommandError
 
 PAUSE_SECONDS = 0.1
+LONGEST_PAUSE_SECONDS = 0.5
 
 
 def eventually(check, seconds=60):
@@ -14,14 +15,15 @@ def eventually(check, seconds=60):
     command. So a lambda can be a condition, and a function can assert, which makes for a better message.
     """
     __tracebackhide__ = True
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while True:
         try:
             return _passing(check)
         except (AssertionError, LookupError, CommandError):
-            if time.monotonic() > deadline:
+            if (waited := time.monotonic() - began) > seconds:
                 raise
-        time.sleep(PAUSE_SECONDS)
+        # Most checks start a kubectl, so a long wait that did not slow down would take a third of a core.
+        time.sleep(min(PAUSE_SECONDS + waited / 10, LONGEST_PAUSE_SECONDS))
 
 
 def consistently(check, seconds=2):

@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 
+from lab.provider import LabError
+
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 
@@ -24,5 +26,5 @@ def install() -> None:
         subprocess.run(
             ["apt-get", "install", "--quiet=2", "--no-install-recommends", *packages], env=environment, check=True
         )
-    else:
-        subprocess.run([sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"], check=True)
+    elif subprocess.run([sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"]).returncode:
+        raise LabError("there is no Chromium on PATH, and Playwright could not download its own: install `chromium`")

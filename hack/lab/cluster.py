@@ -17,11 +17,15 @@ def directory() -> Path:
     return Path(os.environ.get("YARNKUBE_CLUSTER_DIR", ROOT / ".cluster"))
 
 
+def cluster_in(folder: Path) -> Cluster | None:
+    record = folder / PROVIDER_FILE
+    return PROVIDERS[record.read_text()](folder) if record.exists() else None
+
+
 def running() -> Cluster:
-    record = directory() / PROVIDER_FILE
-    if not record.exists():
+    if not (cluster := cluster_in(directory())):
         raise LabError(f"there is no cluster in {directory()}: start one with `hack/cluster up`")
-    return PROVIDERS[record.read_text()](directory())
+    return cluster
 
 
 @click.group()
@@ -75,8 +79,8 @@ def reload() -> None:
 @main.command()
 def down() -> None:
     """Stop the cluster and remove all that it left. Does nothing when there is none."""
-    if (directory() / PROVIDER_FILE).exists():
-        running().down()
+    if cluster := cluster_in(directory()):
+        cluster.down()
 
 
 if __name__ == "__main__":

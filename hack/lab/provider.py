@@ -24,6 +24,7 @@ from lab.paths import KUBERNETES_BIN, PYTHON_BIN
 RELEASE = "yarnkube"
 NAMESPACE = "yarnkube-system"
 PROVIDER_FILE = "provider"
+INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 T = TypeVar("T")
 
@@ -65,8 +66,10 @@ class Cluster(ABC):
             raise
 
     def down(self) -> None:
-        self._stop()
-        shutil.rmtree(self.directory)
+        """A second Ctrl-C does not cut it short."""
+        with _uninterrupted():
+            self._stop()
+            shutil.rmtree(self.directory)
 
     @contextmanager
     def started(self, options: Options) -> Iterator[Self]:
@@ -133,5 +136,15 @@ def wait_for(what: str, probe: Callable[[], T | None], seconds: float = 120) -> 
 
 def unwind_on_sigterm() -> None:
     """Treat SIGTERM and a closed terminal like Ctrl-C, so that a cluster is taken down on the way out."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in INTERRUPTIONS:
         signal.signal(number, signal.default_int_handler)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in INTERRUPTIONS}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -1,13 +1,12 @@
-"""One simulated cluster serves the whole run. Each test starts with no nodes, queues, labels or settings."""
+"""Each worker has one simulated cluster. Each test starts with no nodes, queues, labels or settings."""
 
 import itertools
 import signal
 
 import pytest
-import yaml
 
 from lab.kubectl import Kubectl
-from lab.provider import NAMESPACE, RELEASE, Options
+from lab.provider import Options
 from lab.simulated.provider import SimulatedCluster
 
 EXPECTED_EXITS = {0, 128 + signal.SIGKILL}
@@ -36,9 +35,15 @@ def cluster(session_cluster, request):
     cluster.control_plane.start_api_server()
     if operator.is_running:
         operator.send(signal.SIGCONT)
-    cluster.empty()
-    assert set(operator.exits[earlier_exits:]) <= EXPECTED_EXITS, "the operator crashed"
-    assert "Traceback" not in operator.log.read_text()
+    is_crowded = request.node.get_closest_marker("crowded")
+    if not is_crowded:
+        cluster.empty()
+    exits, log = operator.exits[earlier_exits:], operator.log.read_text()
+    if is_crowded:
+        cluster.down()
+        cluster.up(Options())
+    assert set(exits) <= EXPECTED_EXITS, "the operator crashed"
+    assert "Traceback" not in log
 
 
 @pytest.fixture
@@ -48,15 +53,3 @@ def kubectl(cluster):
     cluster.add_namespace(kubectl.namespace)
     kubectl("create", "rolebinding", "everybody", "--clusterrole=edit", "--group=system:authenticated")
     return kubectl
-
-
-@pytest.fixture
-def configure(cluster):
-    """Replaces the settings with these Helm values of `scheduler`. The operator sees them a moment later."""
-
-    def configure(**settings):
-        data = {"settings.yaml": yaml.safe_dump(settings)}
-        cluster.kubectl.within(NAMESPACE).patch("configmap", f"{RELEASE}-settings", {"data": data})
-
-    yield configure
-    configure()

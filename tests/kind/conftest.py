@@ -13,11 +13,10 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-import yaml
 
 from lab.kind import virtual_worker
 from lab.kind.provider import PATIENCE, KindCluster, obstacle
-from lab.provider import NAMESPACE, RELEASE
+from lab.provider import NAMESPACE
 from tests.kind import work
 from tests.kind.busy import BusyNode
 from tests.waiting import eventually
@@ -90,19 +89,7 @@ def kubectl(cluster):
 
 
 @pytest.fixture
-def configure(cluster):
-    """Replaces the settings with these Helm values of `scheduler`. The operator sees them a moment later."""
-
-    def configure(**settings):
-        data = {"settings.yaml": yaml.safe_dump(settings)}
-        cluster.kubectl.within(NAMESPACE).patch("configmap", f"{RELEASE}-settings", {"data": data})
-
-    yield configure
-    configure()
-
-
-@pytest.fixture
-def node(configure, kubectl, worker):
+def node(worker, quiet_machine, configure, kubectl):
     """The worker, for tests of the CPU limit. The next test begins with none in force."""
     node = BusyNode(kubectl, worker)
     yield node

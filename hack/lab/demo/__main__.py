@@ -1,11 +1,9 @@
 """The command `hack/demo`."""
 
-import tempfile
-from pathlib import Path
-
 import click
 
 from lab.cluster import PROVIDERS
+from lab.demo.folders import new_folder, remove_abandoned
 from lab.demo.real_nodes import REAL_SCENES
 from lab.demo.scenes import NODES, SCENES
 from lab.demo.stage import heading
@@ -31,10 +29,11 @@ def choose() -> tuple[str, str]:
 @click.option("--provider", type=click.Choice(list(PROVIDERS)), help="By default, kind wherever it can run.")
 def main(provider: str | None) -> None:
     """Start a cluster, show examples/ at work on it, and remove it."""
+    remove_abandoned()
     provider, reason = (provider, "you asked for it") if provider else choose()
     heading(f"Starting a {provider} cluster: {WHAT_RUNS[provider]}")
     click.echo(f"It is {provider} because {reason}.")
-    cluster = PROVIDERS[provider](Path(tempfile.mkdtemp(prefix="yarnkube-demo-")))
+    cluster = PROVIDERS[provider](new_folder())
     with cluster.started(Options(NODES)):
         for scene in SCENES:
             scene(Kubectl(cluster))

@@ -36,8 +36,10 @@ class Ports:
 
     @classmethod
     def free(cls) -> Self:
-        candidates = filter(_is_free, random.SystemRandom().sample(PORT_RANGE, 200))
-        return cls(*(next(candidates) for _ in fields(cls)))
+        """A whole block, so that a cluster also keeps the ports on which it is not listening just now."""
+        size = len(fields(cls))
+        blocks = (range(first, first + size) for first in random.SystemRandom().sample(PORT_RANGE[::size], 200))
+        return cls(*next(block for block in blocks if all(map(_is_free, block))))
 
 
 def _is_free(port: int) -> bool:

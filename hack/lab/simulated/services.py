@@ -32,11 +32,12 @@ class Service:
         if self.is_running:
             return
         definition = json.loads(self._file("json").read_text())
-        self._file("pid").write_text("")
+        for record in ("pid", "group"):
+            self._file(record).write_text("")
         with self._file("lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             os.set_inheritable(lock.fileno(), True)
-            group = os.posix_spawn(
+            os.posix_spawn(
                 "/bin/sh",
                 ["sh", str(SUPERVISOR), str(self._stem), *definition["argv"]],
                 os.environ | definition["environment"],
@@ -47,13 +48,13 @@ class Service:
                 ],
                 setsid=True,
             )
-            self._file("group").write_text(str(group))
 
     def stop(self) -> None:
         """SIGKILL, and it stays down."""
         if self.is_running:
+            group = int(wait_for(f"{self.name} to have a process group", self._file("group").read_text))
             with contextlib.suppress(ProcessLookupError):
-                os.killpg(int(self._file("group").read_text()), signal.SIGKILL)
+                os.killpg(group, signal.SIGKILL)
             wait_for(f"{self.name} to end", lambda: not self.is_running)
 
     def send(self, number: signal.Signals) -> None:

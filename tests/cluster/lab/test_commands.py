@@ -1,6 +1,7 @@
 """hack/cluster, hack/demo and hack/bench, run as a user runs them."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -11,9 +12,12 @@ from tests.waiting import eventually
 
 
 @pytest.fixture
-def hack(tmp_path):
-    environment = os.environ | {"YARNKUBE_CLUSTER_DIR": str(tmp_path / "cluster"), "TMPDIR": str(tmp_path)}
+def environment(tmp_path):
+    return os.environ | {"YARNKUBE_CLUSTER_DIR": str(tmp_path / "cluster"), "TMPDIR": str(tmp_path)}
 
+
+@pytest.fixture
+def hack(environment, tmp_path):
     def hack(command, *arguments, status=0):
         argv = [ROOT / "hack" / command, *arguments]
         result = subprocess.run(argv, env=environment, cwd=tmp_path, capture_output=True, text=True)
@@ -76,11 +80,31 @@ def test_a_directory_that_holds_something_else_is_left_alone(hack, tmp_path):
     assert (tmp_path / "cluster" / "thesis.txt").read_text() == "mine"
 
 
-def test_the_demo_shows_what_it_promises_and_cleans_up(hack, tmp_path):
+def stop_a_demo(environment, folder, number):
+    """Once it has an API server, send it the signal again and again, as an impatient user would."""
+    with subprocess.Popen([ROOT / "hack" / "demo", "--provider=simulated"], env=environment) as demo:
+        try:
+            eventually(lambda: list(folder.glob("yarnkube-demo-*/kube-apiserver.log")))
+        finally:
+            eventually(lambda: demo.send_signal(number) or demo.poll() is not None)
+
+
+def assert_no_demo_is_left(folder):
+    assert list(folder.glob("yarnkube-demo-*")) == []
+    eventually(lambda: not processes_of(folder / "yarnkube-demo-"))
+
+
+def test_an_interrupted_demo_cleans_up(environment, tmp_path):
+    stop_a_demo(environment, tmp_path, signal.SIGINT)
+    assert_no_demo_is_left(tmp_path)
+
+
+def test_the_demo_shows_what_it_promises_and_cleans_up_after_itself_and_a_killed_one(hack, environment, tmp_path):
+    stop_a_demo(environment, tmp_path, signal.SIGKILL)
     shown = hack("demo", "--provider=simulated")
-    for text in ("NODE_LOCAL", "RACK_LOCAL", "OFF_SWITCH", "Then it ran on node-3", "mallory"):
+    for text in ("a killed demo left", "NODE_LOCAL", "RACK_LOCAL", "OFF_SWITCH", "Then it ran on node-3", "mallory"):
         assert text in shown
-    assert list(tmp_path.glob("yarnkube-demo-*")) == []
+    assert_no_demo_is_left(tmp_path)
 
 
 def test_the_benchmark_counts_one_write_for_a_bound_pod_and_more_for_a_job(hack):

@@ -26,6 +26,7 @@ from tests.waiting import consistently, eventually
 from yarnkube.api import names
 
 
+@pytest.mark.crowded
 def test_killed_amid_5000_containers_it_loses_none_and_starts_none_twice(cluster, kubectl):
     """They fill the nodes exactly, so a pod that is not counted after a restart would overfill one."""
     cluster.add_nodes(nodes(50, idle=True, resources={"memory": "100Gi", "cpu": "10"}))

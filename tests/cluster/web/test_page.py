@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from lab import browser
-from lab.provider import NAMESPACE, RELEASE
+from lab.provider import NAMESPACE, RELEASE, LabError
 from tests.cluster.manifests import application, nodes, task
 from tests.cluster.web import scene
 
@@ -20,7 +20,10 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture(scope="module")
 def chromium():
-    browser.install()
+    try:
+        browser.install()
+    except LabError as error:
+        pytest.skip(error.message)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=browser.on_path(), args=[*QUIET, "--no-proxy-server"])
 

@@ -1,0 +1,42 @@
+"""How pytest-xdist's workers share out the tests, and the machine.
+
+The kind suite is the longest, so it goes first, to one worker. The others take a file at a time, the slow suite first.
+A test that measures CPU time comes last of all, and waits until every other worker has finished.
+"""
+
+import fcntl
+import os
+
+import pytest
+
+KIND = "tests/kind/"
+CLUSTER = "tests/cluster/"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    def turn(item):
+        return not item.nodeid.startswith(KIND), not item.nodeid.startswith(CLUSTER), _needs_quiet(item)
+
+    items.sort(key=turn)
+    for item in items:
+        file = item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(KIND if file.startswith(KIND) else file))
+
+
+def _needs_quiet(item):
+    return "quiet_machine" in item.fixturenames
+
+
+@pytest.fixture(scope="session", autouse=True)
+def machine_lock(tmp_path_factory):
+    """Each worker holds it, shared, from before its cluster starts until that is gone."""
+    folder = tmp_path_factory.getbasetemp()
+    with ((folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "machine.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH)
+        yield lock
+
+
+@pytest.fixture(scope="session")
+def quiet_machine(machine_lock):
+    fcntl.flock(machine_lock, fcntl.LOCK_EX)
