@@ -137,7 +137,9 @@ def test_strictness_alone_limits_containers_where_they_are(node):
 def test_a_quota_that_the_kernel_refuses_is_reported(node):
     (node.root / "cpu" / BURSTABLE / "cpu.cfs_quota_us").write_text("10000")
 
-    assert "Invalid argument" in node.slice.enforce(percent(50), {}, {}).problem
+    problem = node.slice.enforce(percent(50), {}, {}).problem
+
+    assert "hadoop-yarn did not take cpu.cfs_quota_us=100000 (Invalid argument)" in problem
     assert not node.slice.is_open
 
 

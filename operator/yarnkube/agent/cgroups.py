@@ -1,11 +1,14 @@
 """Reading the node's cgroups, v1 or v2. A group is a path below a hierarchy's root, and quotas are in millicores."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 Group = PurePosixPath
 
 PERIOD = 100_000
+POD_GROUP = re.compile(r"pod([0-9a-f_-]{36})(\.slice)?$")
+CONTAINER_GROUP = re.compile(r"(?<!conmon-)\b([0-9a-f]{64})(\.scope)?$")
 
 
 class CgroupError(Exception):
@@ -22,9 +25,14 @@ class Cgroups:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.unified = (root / "cgroup.controllers").exists()
+        self.weight_file = "cpu.weight" if self.unified else "cpu.shares"
 
     def directory(self, group: Group, controller: str = "cpu") -> Path:
         return self.root / group if self.unified else self.root / controller / group
+
+    def file(self, group: Group, name: str) -> Path:
+        """A file's name begins with that of its controller."""
+        return self.directory(group, name.partition(".")[0]) / name
 
     def directories(self, group: Group) -> list[Path]:
         """The group in every hierarchy that has it."""
@@ -48,7 +56,7 @@ class Cgroups:
         return None if quota in ("max", "-1") else int(quota) * 1000 // int(period)
 
     def weight(self, group: Group) -> int:
-        return int(self._read(group, "cpu.weight" if self.unified else "cpu.shares"))
+        return int(self._read(group, self.weight_file))
 
     def pids(self, group: Group) -> int | None:
         limit = self._read(group, "pids.max")
@@ -71,8 +79,20 @@ class Cgroups:
         """What YARN gives a container. On v2 a runtime's own conversion would not keep the containers' ratio."""
         return min(max(vcores // 10, 1), 10_000) if self.unified else _shares(vcores)
 
-    def _read(self, group: Group, file: str) -> str:
-        return (self.directory(group, file.partition(".")[0]) / file).read_text().strip()
+    def _read(self, group: Group, name: str) -> str:
+        return self.file(group, name).read_text().strip()
+
+
+def pod_of(group: Group) -> str:
+    """The UID of the pod whose group it is, or nothing."""
+    match = POD_GROUP.search(group.name)
+    return match[1].replace("_", "-") if match else ""
+
+
+def container_of(group: Group) -> str:
+    """The ID of the container whose group it is, or nothing."""
+    match = CONTAINER_GROUP.search(group.name)
+    return match[1] if match else ""
 
 
 def _shares(millicores: int) -> int:

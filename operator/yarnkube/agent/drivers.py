@@ -53,19 +53,26 @@ class Cgroupfs:
         _remove_if_empty(self._cgroups, group)
 
     def set_quota(self, group: Group, quota: int | None) -> None:
-        directory = self._cgroups.directory(group)
         if self._cgroups.unified:
-            (directory / "cpu.max").write_text(f"{'max' if quota is None else quota * PERIOD // 1000} {PERIOD}")
+            self._write(group, "cpu.max", f"{'max' if quota is None else quota * PERIOD // 1000} {PERIOD}")
         else:
-            period = int((directory / "cpu.cfs_period_us").read_text())
-            (directory / "cpu.cfs_quota_us").write_text(str(-1 if quota is None else quota * period // 1000))
+            period = int(self._cgroups.file(group, "cpu.cfs_period_us").read_text())
+            self._write(group, "cpu.cfs_quota_us", -1 if quota is None else quota * period // 1000)
 
     def set_weight(self, group: Group, weight: int) -> None:
-        file = "cpu.weight" if self._cgroups.unified else "cpu.shares"
-        (self._cgroups.directory(group) / file).write_text(str(weight))
+        self._write(group, self._cgroups.weight_file, weight)
 
     def set_pids(self, group: Group, pids: int) -> None:
-        (self._cgroups.directory(group, "pids") / "pids.max").write_text(str(pids))
+        self._write(group, "pids.max", pids)
+
+    def _write(self, group: Group, name: str, value: int | str) -> None:
+        try:
+            self._cgroups.file(group, name).write_text(str(value))
+        except OSError as error:
+            raise CgroupError(
+                f"the cgroup {group} did not take {name}={value} ({error.strerror}): "
+                "see that the node's cgroups are writable, and that no cgroup above it has a lower limit"
+            ) from error
 
 
 class Systemd:
@@ -136,7 +143,10 @@ class Systemd:
             if error.name != f"org.freedesktop.systemd1.{tolerated}":
                 raise CgroupError(f"systemd refused {method} for {arguments[0]}: {error}") from error
         except OSError as error:
-            raise CgroupError(f"systemd does not answer at {self._socket}: {error}") from error
+            raise CgroupError(
+                f"systemd does not answer at {self._socket} ({error.strerror or error}): "
+                "see that it runs on the node, and that the agent's pod mounts the node's /run/systemd"
+            ) from error
 
 
 def _remove_if_empty(cgroups: Cgroups, group: Group) -> None:

@@ -60,7 +60,12 @@ class Plugin:
             try:
                 await ttrpc.serve(self._socket, names.SCHEDULER, INDEX, methods)
             except EOFError:
-                self._set_problem("the container runtime closed its NRI connection")
+                self._set_problem("the container runtime closed its NRI connection, and the agent is connecting again")
+            except ttrpc.Refused as refusal:
+                self._set_problem(
+                    f"the container runtime refused the agent as an NRI plugin ({refusal}): "
+                    "see the runtime's log and its NRI settings"
+                )
             except OSError as error:
                 self._set_problem(
                     f"the container runtime does not answer at its NRI socket ({error.strerror or error}): "
@@ -70,6 +75,8 @@ class Plugin:
             await asyncio.sleep(RETRY_SECONDS)
 
     def _set_problem(self, problem: str) -> None:
+        if problem not in ("", self.problem):
+            log.warning("New containers start outside the slice: %s", problem)
         self.problem = problem
         self._changed()
 

@@ -6,6 +6,7 @@ import signal
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
 
 from aiohttp import web
@@ -115,8 +116,10 @@ class Agent:
             report = await enforce()
         if report.problem not in ("", self._report.problem):
             log.warning("The CPU limit is not in force: %s", report.problem)
-        if report.quota_millicores != self._report.quota_millicores:
-            log.info("%s: the quota in millicores is now %s", self._slice.group, report.quota_millicores)
+        # A pass that fails may not have read the quota.
+        if not report.problem and report.quota_millicores != self._report.quota_millicores:
+            quota = f"a CPU quota of {report.quota_millicores}m" if report.quota_millicores else "no CPU quota"
+            log.info("The slice %s has %s", self._slice.group, quota)
         self._report = report
         done.set()
 
@@ -136,7 +139,7 @@ class Agent:
         except TimeoutError:
             return False
         except ApiError as error:
-            return error.status in (401, 403, 404)
+            return error.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
         return "deletionTimestamp" in daemon_set["metadata"]
 
     async def _rest(self) -> None:

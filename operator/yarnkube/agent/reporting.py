@@ -43,7 +43,7 @@ class Reporter:
             elif report and (time.monotonic() >= self._due or not self._sent or report.state != self._sent.state):
                 await self._renew(report)
         except ApiError as error:
-            log.warning("Writing the Lease %s failed: %s", self._name, error)
+            log.warning("Writing the Lease %s failed, and will be tried again: %s", self._name, error)
 
     async def _withdraw(self) -> None:
         try:

@@ -5,22 +5,19 @@ setting that the kernel refuses. So nothing needs remembering across a restart, 
 """
 
 import os
-import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from yarnkube.agent.cgroups import CgroupError, Cgroups, Group
+from yarnkube.agent.cgroups import CgroupError, Cgroups, Group, container_of, pod_of
 from yarnkube.agent.drivers import Cgroupfs, Driver, Systemd
 from yarnkube.agent.shares import ContainerName, Pod, Shares, divide
 from yarnkube.api.cpu_reports import CpuReport
 from yarnkube.core.cpu import SMALLEST_LIMIT, Allotment, lowest
 
 NAME = "hadoop-yarn"
-POD_GROUP = re.compile(r"pod([0-9a-f_-]{36})(\.slice)?$")
-CONTAINER_GROUP = re.compile(r"(?<!conmon-)\b([0-9a-f]{64})(\.scope)?$")
 READ_BACK_SECONDS = 1
 
 
@@ -43,7 +40,7 @@ class Slice:
         top = cgroups.directory(Group())
         for directory, _, _ in os.walk(top):
             group = Group(Path(directory).relative_to(top))
-            if _pod_uid(group) == pod_uid:
+            if pod_of(group) == pod_uid:
                 driver = Systemd(cgroups, systemd_socket) if group.suffix == ".slice" else Cgroupfs(cgroups)
                 is_tier = group.parent.stem.endswith(("burstable", "besteffort"))
                 return cls(cgroups, driver, group.parents[1 if is_tier else 0])
@@ -78,7 +75,7 @@ class Slice:
         problems: list[str] = []
         known = {key: ContainerName(uid, n) for uid, pod in pods.items() for key, n in pod.container_names.items()}
         known |= started
-        pod_groups = {_pod_uid(group): group for tier in self._tiers for group in self.cgroups.children(tier)}
+        pod_groups = {pod_of(group): group for tier in self._tiers for group in self.cgroups.children(tier)}
         members = self._containers(self.group, known)
         strays: dict[Group, ContainerName] = {}
         for uid in pods.keys() & pod_groups.keys():
@@ -134,7 +131,7 @@ class Slice:
         ceiling = _rounded(shares.slice_quota)
         if lowest(ceiling, current := self.cgroups.quota(self.group)) == current:
             self._set_quota(self.group, ceiling)
-        for group in filter(_container_id, self.cgroups.children(self.group)):
+        for group in filter(container_of, self.cgroups.children(self.group)):
             with self._attempt(problems, group):
                 name = members.get(group)
                 quota = shares.quotas[name] if name and name in shares.quotas else self.cgroups.quota(group)
@@ -169,7 +166,7 @@ class Slice:
             self._read_back(lambda: self.cgroups.weight(group) == weight, f"{group} did not take the weight {weight}")
 
     def _containers(self, parent: Group, known: Mapping[str, ContainerName]) -> dict[Group, ContainerName]:
-        return {group: known[key] for group in self.cgroups.children(parent) if (key := _container_id(group)) in known}
+        return {group: known[key] for group in self.cgroups.children(parent) if (key := container_of(group)) in known}
 
     @staticmethod
     def _read_back(has_happened: Callable[[], bool], complaint: str) -> None:
@@ -192,13 +189,3 @@ class Slice:
 def _rounded(quota: int | None) -> int | None:
     """systemd stores a quota in whole percents of a core, and would change any other at its next reload."""
     return quota and max(quota - quota % SMALLEST_LIMIT, SMALLEST_LIMIT)
-
-
-def _pod_uid(group: Group) -> str:
-    match = POD_GROUP.search(group.name)
-    return match[1].replace("_", "-") if match else ""
-
-
-def _container_id(group: Group) -> str:
-    match = CONTAINER_GROUP.search(group.name)
-    return match[1] if match else ""

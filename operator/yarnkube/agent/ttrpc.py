@@ -22,8 +22,12 @@ Methods = Mapping[str, tuple[str, Callable[[Message], Awaitable[Message]]]]
 """By name: the kind of message that a method takes, and its handler."""
 
 
+class Refused(Exception):
+    """The runtime answers, but will not register the plugin."""
+
+
 async def serve(socket: Path, name: str, index: str, methods: Methods) -> None:
-    """Register, then answer calls. It ends only by raising: OSError or EOFError, once the runtime hangs up."""
+    """Register, then answer calls. It ends only by raising: Refused, or OSError or EOFError on a hang-up."""
     reader, writer = await asyncio.open_unix_connection(socket)
     try:
         registration = make("Registration", name=name, index=index).SerializeToString()
@@ -34,7 +38,7 @@ async def serve(socket: Path, name: str, index: str, methods: Methods) -> None:
                 writer.write(frames(channel, stream, RESPONSE, await _answer(parse("Request", body), methods)))
                 await writer.drain()
             elif (status := parse("Response", body).status).code:
-                raise ConnectionRefusedError(f"the runtime refused the plugin: {status.message}")
+                raise Refused(status.message)
     finally:
         writer.close()
 
