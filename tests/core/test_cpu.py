@@ -59,6 +59,13 @@ def test_containers_divide_the_pods_limit_and_an_init_container_has_all_of_it():
     )
 
 
+@pytest.mark.parametrize(("main", "init", "is_held"), [(250, 250, True), (260, 250, False), (250, None, False)])
+def test_a_pod_is_held_to_its_share_only_if_its_init_containers_are_too(main, init, is_held):
+    due = pod(CpuSize(250, 250), init=[CpuSize(0, 250)])
+
+    assert pod(CpuSize(250, main), init=[CpuSize(0, init)]).is_held_to(due) == is_held
+
+
 def test_pod_level_resources_are_scaled_too():
     sized = Allotment.of(4000, 25, 4000, strict=True).size(pod(CpuSize(), whole=CpuSize(2000, 3000)))
 

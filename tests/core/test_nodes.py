@@ -3,7 +3,7 @@
 import pytest
 
 from tests.core.world import World, master, node, nodes, placed, queue, running, task
-from yarnkube.core.selectors import NodeFilter, Requirement, Taint
+from yarnkube.core.selectors import NodeFilter, Requirement, Taint, Toleration
 
 
 def guarantee(world):
@@ -45,6 +45,21 @@ def test_preferred_nodes_fill_first_and_softly_tainted_ones_last():
     world = World([node("shunned", taints=(Taint("old", effect="PreferNoSchedule"),)), node("any"), node("liked")])
     liking = NodeFilter(preferences=((1, (Requirement("metadata.name", "In", frozenset(["liked"])),)),))
     assert placed(world.submit(task(10, filter=liking))) == {"liked": 8, "any": 2}
+
+
+@pytest.mark.parametrize(
+    ("toleration", "admitted"),
+    [
+        (Toleration(), 1),
+        (Toleration("for", "db", "NoExecute"), 1),
+        (Toleration("against", "db", "NoExecute"), 0),
+        (Toleration("for", "web", "NoExecute"), 0),
+        (Toleration("for", "db", "NoSchedule"), 0),
+    ],
+)
+def test_a_toleration_must_match_the_taint_in_all_that_it_names(toleration, admitted):
+    world = World([node("n1", taints=(Taint("for", "db", "NoExecute"),))])
+    assert running(world.submit(task(filter=NodeFilter(tolerations=(toleration,))))) == admitted
 
 
 def test_a_limit_on_one_call_leaves_the_rest_to_the_next():
