@@ -193,9 +193,10 @@ class CheckedWorld(World):
         if node.partition.name != ask.label:
             return True
         share = ask.app.queue.share(node.partition)
+        limited = user_limits.applies(share.queue, self.policy)
         return not (
             any(above.barred or above.over_ceiling(ask.shape.size) for above in share.lineage)
-            or (user_limits.applies(share.queue, self.policy) and not self.books.user_limit(share).allows(ask.app.user))
+            or (limited and not user_limits.UserLimit(share, self.policy).allows(ask.app.user))
             or master_limits.FairLimits().obstacle(ask)
         )
 

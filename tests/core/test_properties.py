@@ -110,6 +110,7 @@ FAULTS = {
     "maxima are ignored": (Share, "blocker", lambda *_: None, rules_hold, ": maximum"),
     "blacklists are ignored": (Wishes, "allows", lambda *_: True, rules_hold, "may not run there"),
     "parked work sleeps on": (Demand, "room_on", lambda *_: None, rules_hold, "could run on"),
+    "a resting leaf sleeps on": (Share, "rest", lambda share: share.withdraw(False), rules_hold, "could run on"),
     "usage is never given back": (Books, "discharge", lambda _, c: c.node.containers.pop(c), rules_hold, "booked"),
     "gangs start one by one": (gangs, "waits", lambda _: False, rules_hold, "of a gang"),
     "guarantees protect nobody": (Victims, "_affords", lambda *_: True, preemption_settles, "falls below"),

@@ -36,11 +36,13 @@ class Activation:
         self._deferred.add(app, app.user, (app.order,))
         if app.user.active_applications:
             app.user.contending[app] = None
-            app.queue.changes += 1
+            app.queue.stir()
         self._books.unsettled = True
 
     def run(self) -> None:
         """Those that are runnable already have the first claim on what the master limits leave."""
+        if not (self._pending or self._deferred):
+            return
         if self._resting:
             self._missed = True
         else:
@@ -69,7 +71,7 @@ class Activation:
         app.user.deferred = min(app.user.deferred, self._deferred.length(app.user))
         self._pending.remove(app)
         app.user.contending.pop(app, None)
-        app.queue.changes += 1
+        app.queue.stir()
         if app in self._runnable:
             self._count_runnable(app, -1)
             self._resting = False
@@ -103,7 +105,7 @@ class Activation:
         app.active = True
         app.user.active_applications += 1
         app.user.contending[app] = None
-        app.queue.changes += 1
+        app.queue.stir()
         if master := app.master:
             if running := next(iter(master.live.values()), None):
                 self._books.charge_master(app, (running.share, running.size))

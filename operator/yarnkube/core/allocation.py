@@ -3,7 +3,8 @@
 Each queue's turn is a generator that yields after every grant, so that its parent can choose again.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import partial
 from heapq import heapify, heappop, heappush, heapreplace
 
@@ -31,7 +32,7 @@ class Pass:
         self._fair_limits = master_limits.FairLimits()
         self._matchings: dict[Pool, Matching] = {}
         self._declined: dict[Ask, int] = {}  # In how many of its pools.
-        self._limited: set[Queue] = set()  # Leaves whose turn in a partition ended with a user over the limit.
+        self._turned_away: list[Ask] = []  # Invited, but over the user limit.
         self._skipped: list[tuple[Ask, Share | None]] = []  # Each with the share whose maximum stopped it, if any.
 
     def run(self, limit: int) -> bool:
@@ -39,56 +40,74 @@ class Pass:
         books, pools = self._books, self._books.demand.pools
         for pool in pools.in_use.values():
             pool.count_offers(self._now)
+        self._review_delays()
         self._start(self._reservations.redeem())
         books.unsettled = False
-        finished = self._serve_partitions(limit)
+        roomier, books.demand.roomier = books.demand.roomier, set()
+        finished = self._serve_partitions(roomier, limit)
         self._reservations.drop_unwanted()
         for pool in pools.in_use.values():
             pool.refresh()
         if finished:
             self._park()
+        else:
+            books.demand.roomier |= roomier
         return finished
 
-    def _serve_partitions(self, limit: int) -> bool:
-        pools = self._books.demand.pools
+    def _serve_partitions(self, roomier: set[Node], limit: int) -> bool:
+        demand, pools = self._books.demand, self._books.demand.pools
         for borrowing in (False, True):
             for partition in self._books.topology.partitions.values():
-                root = self._books.tree.root.share(partition)
-                if not (root.wanting[borrowing] and pools.have_room(partition)):
+                if borrowing and not partition.is_lent:
+                    continue
+                root, invited = self._books.tree.root.share(partition), demand.invited(roomier, partition, borrowing)
+                if not ((root.wanting[borrowing] or invited) and pools.have_room(partition)):
                     continue
                 self._books.passes += 1
-                self._number, self._skipped = self._books.passes, []
-                for pool in self._serve(root, borrowing):
+                self._number, self._skipped, self._turned_away = self._books.passes, [], []
+                for pool in self._serve(root, borrowing, invited):
                     if self._granted >= limit:
                         return False
                     if not pool.refresh() and not pools.have_room(partition):
                         break
+                else:
+                    demand.wake(self._turned_away)  # Room is left, which they may have once their limit rises.
         return True
 
-    def _serve(self, share: Share, borrowing: bool) -> Iterator[Pool]:
+    def _serve(self, share: Share, borrowing: bool, invited: Sequence[Ask]) -> Iterator[Pool]:
         """A parent has lanes of its own only while it drains the applications that it had as a leaf."""
+        if share.queue.children:
+            guests = _by_next_share(share, invited)
+            invited = guests.pop(share, ())
+        elif not borrowing and share.is_idle and self._are_limited(invited, share):
+            self._turned_away += invited
+            return
+        self._books.demand.wake(invited)
         if share.lanes[borrowing]:
             yield from self._serve_lanes(share, borrowing)
-        if not share.wanting[borrowing]:
+        if not share.queue.children:
             return
+        children = share.wanting[borrowing].keys() | guests.keys()
         rank = ordering.among_children(share, self._books.policy, borrowing)
-        children = (child for child in share.wanting[borrowing] if borrowing or not _is_at_maximum(child))
         heap = [(rank(child), child.queue.order, child) for child in children]
         heapify(heap)
         turns: dict[Share, Iterator[Pool]] = {}
         while heap:
             _, order, child = heap[0]
             if child not in turns:
-                turns[child] = self._serve(child, borrowing)
+                turns[child] = self._serve(child, borrowing, guests.get(child, ()))
             if pool := next(turns[child], None):
                 heapreplace(heap, (rank(child), order, child))
                 yield pool
             else:
                 heappop(heap)
 
+    def _are_limited(self, asks: Sequence[Ask], share: Share) -> bool:
+        limit = self._books.user_limit(share)
+        return limit is not None and not any(limit.allows(ask.app.user) for ask in asks)
+
     def _serve_lanes(self, share: Share, borrowing: bool) -> Iterator[Pool]:
-        policy = self._books.policy
-        limits_users = not borrowing and user_limits.terms(share, policy).apply
+        limits_users = not borrowing and user_limits.terms(share, self._books.policy).apply
         user_limit = None  # It only rises while the same users want more, so one that is not current may say yes.
         heap: list[tuple[Rank, int, Lane]] = []
         over_limit: list[tuple[Rank, int, Lane]] = []
@@ -96,6 +115,8 @@ class Pass:
             lane.cursor = 0
             heap.append((lane.asks[0].rank, number, lane))
         heapify(heap)
+        if not borrowing:
+            share.limits_a_user = False
         while heap:
             rank, number, lane = heap[0]
             if (ask := lane.head(self._number)) is None:
@@ -104,13 +125,11 @@ class Pass:
                 heapreplace(heap, (ask.rank, number, lane))
             elif self._fair_limits.obstacle(ask):
                 ask.declined_in = self._number
-            elif ask.delayed_since and self._holds_out(ask, lane.pool):
-                self._decline(ask)
             elif limits_users and not (user_limit and user_limit.allows(lane.user)):
                 if user_limit and user_limit.is_current:
                     over_limit.append(heappop(heap))
                 else:
-                    user_limit = user_limits.present(share, policy)
+                    user_limit = self._books.user_limit(share)
             elif (blocker := None if borrowing else share.blocker(lane.pool.size)) or not lane.pool.refresh():
                 heappop(heap)
                 self._skip(ask, lane, blocker)
@@ -119,8 +138,10 @@ class Pass:
                 while over_limit:
                     heappush(heap, over_limit.pop())
                 yield lane.pool
-        if over_limit:
-            self._limited.add(share.queue)
+        if not borrowing:
+            share.limits_a_user = bool(over_limit)
+            if _is_stuck(share, {lane for _, _, lane in over_limit}):
+                share.rest()
 
     def _offer(self, ask: Ask, lane: Lane) -> bool:
         """Grant a container from the lane's pool, which has room; or else note that the ask declined."""
@@ -147,17 +168,6 @@ class Pass:
             self._matchings[pool].add(container, wishes)
         self._start([container])
         return True
-
-    def _holds_out(self, ask: Ask, pool: Pool) -> bool:
-        """Whether it is sure to decline. On a full cluster most do, and this spares working out their limits."""
-        return (
-            ask.relax_locality
-            and not ask.app.gang
-            and pool not in self._matchings
-            and pool.refresh()
-            and self._books.demand.wishes(ask).finds_no_host(pool)
-            and self._most_patience(ask)[0] is Locality.NODE_LOCAL
-        )
 
     def _further(self, ask: Ask, wishes: Wishes, pool: Pool) -> Choice | None:
         """Away from its hosts, if the delay allows. Those that would wait longest leave first."""
@@ -216,7 +226,7 @@ class Pass:
     def _start(self, containers: list[Container]) -> None:
         for container in containers:
             self._granted += 1
-            if container.ask.app.queue in self._limited:
+            if any(share.limits_a_user for share in container.ask.app.queue.shares.values()):
                 self._books.unsettled = True  # With this user's demand met, the others' limit may have risen.
             container.ask.overtaken_since = None
             self._books.decisions.append(Decision(Action.START, container))
@@ -244,19 +254,46 @@ class Pass:
             level, seconds = self._most_patience(ask)
             if declined == len(ask.pools):
                 books.demand.park(ask, level)
-            if not ask.alarm_set and seconds is not None:
-                ask.alarm_set = True
-                books.timers.after(seconds, partial(_wake, books, ask))
+            self._set_alarm(ask, seconds)
+
+    def _review_delays(self) -> None:
+        """An alarm is only an estimate, so an ask that would still hold out for its hosts stays parked."""
+        books = self._books
+        impatient, books.impatient = books.impatient, []
+        for ask in impatient:
+            if ask in books.demand.parked:
+                level, seconds = self._most_patience(ask)
+                if level is Locality.NODE_LOCAL:
+                    self._set_alarm(ask, seconds)
+                else:
+                    books.demand.wake([ask])
+
+    def _set_alarm(self, ask: Ask, seconds: float | None) -> None:
+        if not ask.alarm_set and seconds is not None:
+            ask.alarm_set = True
+            self._books.timers.after(seconds, partial(_ring, self._books, ask))
 
 
-def _is_at_maximum(share: Share) -> bool:
-    """Whether a leaf's own maximum stops all its work. That is common, and this spares setting up its turn."""
-    if not share.ceiling or share.wanting[False]:
-        return False
-    return all(share.over_ceiling(pool.size) for pool, _ in share.lanes[False])
+def _by_next_share(share: Share, asks: Sequence[Ask]) -> dict[Share, list[Ask]]:
+    """Asks at or below a share, by the child that leads to each; its own come under itself."""
+    groups: dict[Queue, list[Ask]] = defaultdict(list)
+    queue, step = share.queue, -len(share.lineage) - 1
+    for ask in asks:
+        leaf = ask.app.queue
+        groups[leaf if leaf is queue else leaf.lineage[step]].append(ask)
+    return {below.share(share.partition): group for below, group in groups.items()}
 
 
-def _wake(books: Books, ask: Ask) -> None:
+def _is_stuck(share: Share, over_user_limit: set[Lane]) -> bool:
+    """Whether each of a leaf's lanes is over the user limit or the leaf's own maximum, or suits no node."""
+    for lane in share.lanes[False].values():
+        pool = lane.pool
+        if lane not in over_user_limit and not share.over_ceiling(pool.size) and (pool.refresh() or pool.eligible):
+            return False
+    return not share.queue.children
+
+
+def _ring(books: Books, ask: Ask) -> None:
     ask.alarm_set = False
-    books.demand.wake([ask])
+    books.impatient.append(ask)
     books.unsettled = True

@@ -27,6 +27,7 @@ class Books:
         self.changed: dict[Application, None] = {}  # Since the owner of their status last looked.
         self.unsettled = True  # Something has happened that could let a container start.
         self.freed: dict[Node, None] = {}  # Nodes with reservations, on which room has come free.
+        self.impatient: list[Ask] = []  # Their delay may have run out.
         self.passes = 0
         self._serials = count()
 
@@ -86,6 +87,7 @@ class Books:
         self.neighbourhood.hold(reservation, sign)
         for share in reservation.share.lineage:
             share.held.add(reservation.size, sign)
+        reservation.share.queue.stir()
 
     def stop(self, container: Container, action: Action, reason: str) -> None:
         container.stopping = True
@@ -119,7 +121,7 @@ class Books:
         self.neighbourhood.stirred.clear()
 
     def user_limit(self, share: Share) -> user_limits.UserLimit | None:
-        return user_limits.UserLimit(share, self.policy) if user_limits.applies(share.queue, self.policy) else None
+        return user_limits.present(share, self.policy)
 
     def within_limits(self, ask: Ask, share: Share) -> bool:
         """Whether the maxima and the user limit allow one more container of its own partition."""
@@ -141,7 +143,7 @@ class Books:
         app, size, share = container.ask.app, container.size, container.share
         container.node.occupy(size, sign)
         app.used.add(size, sign)
-        app.queue.changes += 1
+        app.queue.stir()
         app.meter.post(size, sign, self.timers.now)
         if container.borrowed:
             for above in share.lineage:

@@ -54,6 +54,7 @@ def _apportion_children(parent: Share, policy: Policy) -> None:
         allotment = share.queue.allotment(partition.name)
         share.barred, share.grain = allotment is None, grain
         share.standing = share.user_terms = None
+        share.queue.stir()
         _limit(share, allotment or BARRED, policy)
         capacity = (allotment or BARRED).capacity
         if share.queue.removed:

@@ -2,7 +2,7 @@
 
 Asks of one leaf, user and pool are in one lane, since room, maxima and user limits stop all of them or none.
 An ask that turns down the room there is, for its locality or its blacklist, is parked: it leaves its lanes until
-its delay runs out or a place that it wants comes free.
+its delay runs out, or a pass reaches its leaf while a place that it wants is free.
 """
 
 from bisect import bisect_left
@@ -15,7 +15,7 @@ from yarnkube.core.applications import Application, Ask, Locality, Want
 from yarnkube.core.locality import Wishes
 from yarnkube.core.neighbourhood import Neighbourhood
 from yarnkube.core.nodes import Node
-from yarnkube.core.partitions import Topology
+from yarnkube.core.partitions import Partition, Topology
 from yarnkube.core.pools import Pool, Pools
 from yarnkube.core.queues import Share, User
 
@@ -61,11 +61,12 @@ class Demand:
         self.asks: dict[Ask, None] = {}  # All that could be placed, parked or not.
         self.parked: set[Ask] = set()
         self._parked_for_racks: set[Ask] = set()
+        self.roomier: set[Node] = set()  # Room has come free on these, and no pass has handed it out yet.
         self.overheld: dict[Ask, None] = {}  # May have reservations for containers that no longer wait.
         self.deferred: dict[Ask, None] = {}  # To be listed for a later pass.
         self._tries = 0
         self._topology = topology
-        self._wanted: dict[Node | str, set[Ask]] = {}
+        self._wanted: dict[str, set[Ask]] = {}  # By rack.
 
     def add(self, ask: Ask, want: Want, start: int, stop: int) -> None:
         """Let the containers from `start` up to `stop` wait. Call `sync` afterwards, as after `remove`."""
@@ -184,9 +185,18 @@ class Demand:
 
     def room_on(self, node: Node) -> None:
         if self.parked:
-            self.wake(self._wanted.get(node, ()))
-            self.wake(self._parked_for_racks.intersection(self._wanted.get(node.rack, ())))
-            self.wake(self._wanted.get(_ANY_PLACE, ()))
+            self.roomier.add(node)
+
+    def invited(self, nodes: Iterable[Node], partition: Partition, borrowing: bool) -> list[Ask]:
+        """The parked asks that want one of the nodes. Waking them all would cost far more than one slot is worth."""
+        if not (here := [node for node in nodes if node.partition is partition]):
+            return []
+        asks = self.parked.intersection(self._wanted.get(_ANY_PLACE, ()))
+        for node in here:
+            asks |= self.parked & node.wanted_by
+        for rack in {node.rack for node in here}:
+            asks |= self._parked_for_racks.intersection(self._wanted.get(rack, ()))
+        return [ask for ask in asks if (ask.label != partition.name) == borrowing]
 
     def _unpark(self, ask: Ask) -> None:
         self.parked.discard(ask)
@@ -195,7 +205,7 @@ class Demand:
     def _count(self, ask: Ask, want: Want, change: int) -> None:
         ask.waiting += change
         ask.app.user.waiting += change
-        ask.app.queue.changes += 1
+        ask.app.queue.stir()
         if ask.wishes:
             ask.wishes.count(want, change)
         if not want.indexes:
@@ -212,9 +222,7 @@ class Demand:
             lanes, key = share.lanes[borrowing], (pool, app.user)
             if key not in lanes:
                 lanes[key] = Lane(share, pool, app.user, borrowing)
-                for below in share.lineage:
-                    if below.parent:
-                        below.parent.wanting[borrowing][below] = None
+                share.announce(borrowing)
             lanes[key].insert(ask)
             ask.lanes.append(lanes[key])
 
@@ -222,22 +230,21 @@ class Demand:
         for lane in ask.lanes:
             lane.remove(ask)
             if not lane.asks:
-                borrowing = lane.borrowing
-                del lane.share.lanes[borrowing][lane.pool, lane.user]
-                for share in lane.share.lineage:
-                    if not share.parent or share.lanes[borrowing] or share.wanting[borrowing]:
-                        break
-                    del share.parent.wanting[borrowing][share]
+                lanes = lane.share.lanes[lane.borrowing]
+                del lanes[lane.pool, lane.user]
+                if not (lanes or lane.share.wanting[lane.borrowing]):
+                    lane.share.withdraw(lane.borrowing)
         ask.lanes = []
 
-    def _watch(self, ask: Ask, places: Iterable[Node | str]) -> None:
+    def _watch(self, ask: Ask, places: Iterable[str]) -> None:
         for place in places:
             self._wanted.setdefault(place, set()).add(ask)
 
     def _drop_wishes(self, ask: Ask) -> None:
         if ask.wishes:
-            places: tuple[Node | str, ...] = (*ask.wishes.on_host, *ask.wishes.on_rack, _ANY_PLACE)
-            for place in places:
+            for node in ask.wishes.backlog:
+                node.wanted_by.remove(ask)
+            for place in (*ask.wishes.on_rack, _ANY_PLACE):
                 if asks := self._wanted.get(place):
                     asks.discard(ask)
                     if not asks:

@@ -77,8 +77,8 @@ class Wishes:
         is_hard = not self._ask.relax_locality and bool(want.hosts or want.racks)
         return self._is_open(node) and not (is_hard and want.locality(node) is Locality.OFF_SWITCH)
 
-    def add(self, want: Want) -> list[Node | str]:
-        """Index a want, and return the hosts and racks that the ask has not named before."""
+    def add(self, want: Want) -> list[str]:
+        """Index a want, and return the racks that the ask has not named before."""
         ask = self._ask
         self._everyone.append(want)
         if not want.hosts and not want.racks:
@@ -91,7 +91,8 @@ class Wishes:
         # It never waits for a place that could not take it.
         hosts = [host.node for host in known if host.suits and self.allows(host.node)]
         racks = [rack for rack in want.near if self._is_usable(rack)]
-        new: list[Node | str] = [*_join(self.on_host, hosts, want), *_join(self.on_rack, racks, want)]
+        _join(self.on_host, hosts, want)
+        new = _join(self.on_rack, racks, want)
         if not hosts:
             _join(self._rack_first, racks, want)
             if not racks and ask.relax_locality:
@@ -106,12 +107,10 @@ class Wishes:
             if node in self.on_host:
                 if waiting := self.backlog.get(node, 0) + change:
                     self.backlog[node] = waiting
+                    node.wanted_by.add(self._ask)
                 else:
                     self.backlog.pop(node, None)
-
-    def finds_no_host(self, pool: Pool) -> bool:
-        """Whether every container waits for a host, and none of those has room."""
-        return not (self._placeless or self._rack_first) and self.backlog.keys().isdisjoint(pool.roomy.keys())
+                    node.wanted_by.discard(self._ask)
 
     def worst_off(self) -> list[tuple[float, Want]]:
         """Wants in the longest line, each with the task times that it can expect to wait, the most first."""

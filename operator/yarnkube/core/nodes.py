@@ -13,7 +13,7 @@ from yarnkube.core.resources import NOTHING, Resources, Tally
 from yarnkube.core.selectors import NODE_NAME, Taint
 
 if TYPE_CHECKING:
-    from yarnkube.core.applications import Container
+    from yarnkube.core.applications import Ask, Container
     from yarnkube.core.partitions import Partition
 
 DEFAULT_RACK = "default-rack"
@@ -55,6 +55,7 @@ class Node:
         "present",
         "rack",
         "slots",
+        "wanted_by",
     )
 
     def __init__(self, name: str, partition: Partition) -> None:
@@ -65,6 +66,7 @@ class Node:
         self.outside = NOTHING  # What other schedulers' pods take.
         self.outside_count = 0
         self.containers: dict[Container, None] = {}
+        self.wanted_by: set[Ask] = set()  # Those with a container that waits for this host.
         self.held = Tally()
         self.free = Tally()  # The capacity, less what is outside, in containers or held.
         self.slots = 0

@@ -69,6 +69,29 @@ class Share:
         # Waiting work, here and below: first what asks for this partition, then what would borrow it.
         self.lanes: tuple[dict[tuple[Pool, User], Lane], ...] = ({}, {})
         self.wanting: tuple[dict[Share, None], ...] = ({}, {})
+        self.limits_a_user = False  # As of its last turn.
+
+    def announce(self, borrowing: bool) -> None:
+        """It has waiting work."""
+        for below in self.lineage:
+            if below.parent:
+                below.parent.wanting[borrowing][below] = None
+
+    def withdraw(self, borrowing: bool) -> None:
+        """Take it off its parent's list, and likewise each ancestor that is left with no work."""
+        if parent := self.parent:
+            parent.wanting[borrowing].pop(self, None)
+            if not (parent.lanes[borrowing] or parent.wanting[borrowing]):
+                parent.withdraw(borrowing)
+
+    def rest(self) -> None:
+        """None of a leaf's work can start until the queue is stirred, so no pass need come here."""
+        self.queue.resting.add(self)
+        self.withdraw(borrowing=False)
+
+    @property
+    def is_idle(self) -> bool:
+        return self.parent is not None and self not in self.parent.wanting[False]
 
     def over_ceiling(self, size: Resources, leaving: Resources = NOTHING) -> str | None:
         """The resource whose maximum one more container would pass."""
@@ -105,7 +128,8 @@ class Queue:
         self.users: dict[str, User] = {}
         self.application_count = 0  # Here and below, like the next.
         self.runnable_count = 0
-        self.changes = 0  # To what its users hold, and to who of them wants more.
+        self.changes = 0
+        self.resting: set[Share] = set()
         self.idle_since: float | None = None
         self.task_seconds = 0.0  # The mean of the last `tasks_timed` or so.
         self.tasks_timed = 0
@@ -114,6 +138,13 @@ class Queue:
         if partition not in self.shares:
             self.shares[partition] = Share(self, partition)
         return self.shares[partition]
+
+    def stir(self) -> None:
+        """Its shares have changed, or what its users hold, or who of them wants more."""
+        self.changes += 1
+        while self.resting:
+            if (share := self.resting.pop()).lanes[False]:
+                share.announce(borrowing=False)
 
     def user(self, name: str) -> User:
         if name not in self.users:
@@ -151,7 +182,7 @@ class Queue:
 
     @property
     def ordering(self) -> Ordering:
-        return self.inherited(lambda config: config.ordering_policy) or Ordering.UTILIZATION
+        return self.config.ordering_policy or (self.parent.ordering if self.parent else Ordering.UTILIZATION)
 
     @property
     def shares_fairly(self) -> bool:

@@ -55,9 +55,10 @@ def terms(share: Share, policy: Policy) -> Terms:
     return share.user_terms
 
 
-def present(share: Share, policy: Policy) -> "UserLimit":
-    """Worked out again only after a change in the leaf."""
-    fixed = terms(share, policy)
+def present(share: Share, policy: Policy) -> "UserLimit | None":
+    """If one applies. It is worked out again only after a change in the leaf."""
+    if not (fixed := terms(share, policy)).apply:
+        return None
     if not (fixed.latest and fixed.latest.is_current):
         fixed.latest = UserLimit(share, policy)
     return fixed.latest
