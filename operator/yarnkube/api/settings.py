@@ -3,7 +3,7 @@
 from math import floor
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, WithJsonSchema, model_validator
 
 from yarnkube.api import names, quantities
 from yarnkube.api.fields import Count, Fraction, LabelName, Model, Principals, Priority, Quantity, Seconds
@@ -13,6 +13,10 @@ from yarnkube.core import config
 from yarnkube.core.resources import Calculator, Resources
 
 Offers = Annotated[int, Field(ge=-1)]
+# Elsewhere null only stands for unset, and the chart's schema leaves it out.
+CountOrNever = Annotated[
+    Count | None, WithJsonSchema({"type": ["integer", "null"], "minimum": 0, "maximum": 2**31 - 1})
+]
 
 COUNTED_DELAYS = {"node_locality_delay", "rack_locality_additional_delay"}
 
@@ -157,8 +161,9 @@ class Settings(Model):
     reservation_timeout: Annotated[Seconds, Field(ge=1)] = 600
     """How long a reservation is held on one node."""
     preemption: Preemption = Preemption()
-    ttl_seconds_after_finished: Count | None = 7 * 24 * 3600
-    """How long an application that sets no time of its own is kept after its end, with its pods and their logs."""
+    ttl_seconds_after_finished: CountOrNever = 7 * 24 * 3600
+    """How long an application that sets no time of its own is kept after its end, with its pods and their logs.
+    null keeps them all."""
     max_completed_applications: Count = 10_000
     """Beyond this many of those, the ones that ended first expire early. With no time to live, none does."""
 
