@@ -77,7 +77,7 @@ def test_the_settings_defaults_are_the_cores():
         (QueueSpec, {"capacity": True}, 'spec.capacity: "True" is not like 60'),
         (QueueSpec, {"maximumCapacity": "3w"}, "spec.maximumCapacity"),
         (QueueSpec, {"capacityByResource": {"memory": "64GB"}}, 'spec.capacityByResource.memory: "64GB"'),
-        (Settings, {"maxLocalityWait": "soon"}, "spec.maxLocalityWait: Invalid duration soon"),
+        (Settings, {"maxLocalityWait": "soon"}, 'spec.maxLocalityWait: "soon" is not like 90, 1m30s or 2d'),
         (Settings, {"placementRules": [{"policy": "custom"}]}, "customPlacement"),
         (ApplicationSpec, {}, "nothing to run"),
         (ApplicationSpec, {"tasks": [task(2, splits=[])]}, "only one of count, splits and splitsFrom"),

@@ -5,6 +5,8 @@ import socket
 import pytest
 import yaml
 
+from lab.paths import ROOT
+
 
 @pytest.mark.parametrize(
     ("words", "cause"),
@@ -49,9 +51,43 @@ def test_a_bad_submission(yarn, words, exit_code, cause):
     assert cause in yarn.fails(exit_code, "submit", "--image=busybox", *words.split())
 
 
+@pytest.mark.parametrize(
+    ("words", "cure"),
+    [
+        ("-n analytics application -list", "The command comes before -n"),
+        ("jar wordcount.jar", "Use `yarnkube submit`"),
+        ("container -list a", "Containers are pods"),
+        ("version", "Use --version"),
+    ],
+)
+def test_a_habit_of_yarn_or_kubectl(yarn, words, cure):
+    assert cure in yarn.fails(2, *words.split())
+
+
+def test_an_option_of_submit_after_the_command_is_passed_on_with_a_note(yarn):
+    result = yarn.run("submit", "--image=busybox", "--dry-run", "count", "--queue=eng", "--input", "x")
+    assert "- --queue=eng\n" in result.stdout
+    assert result.stderr == "--queue comes after COMMAND, so it is COMMAND's. Options of submit go before.\n"
+
+
+@pytest.mark.parametrize("name", ["", "yarn-site.xml"])
+def test_check_sends_hadoops_files_to_import(yarn, name):
+    assert "`yarnkube import`" in yarn.fails(1, "check", ROOT / "examples" / "migration" / "hadoop-conf" / name)
+
+
+def test_check_shows_how_a_time_is_written(yarn, tmp_path):
+    (tmp_path / "values.yaml").write_text("scheduler: {maxLocalityWait: 10sec}")
+    assert '"10sec" is not like 90, 1m30s or 2d' in yarn.fails(1, "check", tmp_path / "values.yaml")
+
+
+def test_clean_up_with_no_kubeconfig(yarn):
+    assert "Set KUBECONFIG" in yarn.fails(1, "clean-up", "--namespace=yarnkube-system")
+
+
 @pytest.mark.parametrize("flag", ["-help", "--help", "-h"])
 def test_help(yarn, flag):
     assert "-appStates" in yarn("app", flag)
+    assert "Commands:" in yarn(flag)
 
 
 @pytest.fixture
@@ -77,7 +113,8 @@ def test_no_cluster(yarn, server):
     assert "There is no cluster to talk to" in yarn.fails(1, "application", "-list")
     yarn.kubeconfig.write_text(kubeconfig(server))
     assert f"The cluster at {server} does not answer" in yarn.fails(1, "application", "--list", "-ojson")
-    assert "name other" in yarn.fails(1, "application", "-list", "--context=other")
+    assert "Check that it is up" in yarn.fails(1, "why", "a")
+    assert 'no context "other". Name one with --context: c.' in yarn.fails(1, "application", "-list", "--context=other")
     yarn.kubeconfig.write_text(kubeconfig(server, current=""))
     assert "has no current context" in yarn.fails(255, "rmadmin", "-refreshQueues")
 

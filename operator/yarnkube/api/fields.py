@@ -52,7 +52,10 @@ def spelt_as(pattern: str, examples: str) -> BeforeValidator:
 
 def _seconds(value: object) -> object:
     if isinstance(value, str) and not re.fullmatch(NUMBER, value):
-        return durationpy.from_str(value).total_seconds()
+        try:
+            return durationpy.from_str(value).total_seconds()
+        except durationpy.DurationError:
+            raise ValueError(f'"{value}" is not like 90, 1m30s or 2d') from None
     return value
 
 

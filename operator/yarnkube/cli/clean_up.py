@@ -18,5 +18,7 @@ def clean_up(namespace: str, name: str) -> None:
 
     try:
         click.echo(asyncio.run(run(namespace, name)))
-    except (ApiError, ConfigException) as error:
+    except ConfigException as error:
+        raise click.ClickException(f"The kubeconfig cannot be used: {error}. Set KUBECONFIG.") from error
+    except ApiError as error:
         raise click.ClickException(str(error)) from error

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from yarnkube.cli.grammar import MINUS_ONE, ListOption, Session, YarnCommand, capitals, in_session, one_action
+from yarnkube.cli.grammar import ListOption, YarnCommand, capitals, one_action
+from yarnkube.cli.session import MINUS_ONE, Session, in_session
 from yarnkube.remote.errors import NotFound
 from yarnkube.remote.reports import Report
 from yarnkube.remote.text import printable
@@ -130,7 +131,7 @@ def node(
         session.run(partial(nodes.status, host=status), not_found=0 if session.output == "text" else MINUS_ONE)
     else:
         wanted = nodes.STATES if everything else capitals(states) or ["RUNNING"]
-        session.run(partial(nodes.listing, states=wanted, details=details))
+        session.run(partial(nodes.listing, states=wanted, details=details, as_text=session.output == "text"))
 
 
 @click.command(cls=YarnCommand)

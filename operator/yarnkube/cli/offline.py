@@ -162,7 +162,10 @@ def _read(files: Sequence[Path]) -> "Setup":
     with _reporting_bad_input():
         setup = setups.assemble(documents.read(files))
     if setup == setups.Setup():
-        raise click.ClickException(f"{', '.join(map(str, files))}: there is nothing of yarnkube's here.")
+        raise click.ClickException(
+            f"{', '.join(map(str, files))}: there is nothing of yarnkube's here. Give Queues or Helm values, in YAML "
+            "or JSON; `yarnkube import` makes them from Hadoop's files. Folders within a folder are not read."
+        )
     return setup
 
 

@@ -37,10 +37,10 @@ def operator(
 
     start_logging()
     logging.getLogger("kopf").setLevel(logging.WARNING)
-    # kopf logs each refused request as an error.
-    logging.getLogger("kopf.objects").addFilter(lambda record: "failed permanently" not in record.getMessage())
     options = process.Options(namespace, name, listen, advertise or listen, webhook_port, web_port, webhook_host)
     try:
         uvloop.run(process.run(options, site.routes))
-    except* (LeaseLost, Drift, ConfigException, OSError) as stopped:
+    except* ConfigException as stopped:
+        raise click.ClickException(f"The kubeconfig cannot be used: {stopped.exceptions[0]}. Set KUBECONFIG.") from None
+    except* (LeaseLost, Drift, OSError) as stopped:
         raise click.ClickException(str(stopped.exceptions[0])) from stopped

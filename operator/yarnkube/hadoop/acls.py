@@ -4,7 +4,7 @@ import re
 
 from yarnkube.api.templates import Object
 from yarnkube.core.acl import EVERYBODY
-from yarnkube.hadoop.report import LARGEST_INT, Setting, Verdict
+from yarnkube.hadoop.settings import LARGEST_INT, Setting, Verdict
 
 
 def everybody() -> Object:

@@ -4,7 +4,7 @@ import re
 
 from yarnkube.api import quantities
 from yarnkube.core.resources import CPU, MEMORY, VCORE, quantity
-from yarnkube.hadoop.report import Setting, digits
+from yarnkube.hadoop.settings import Setting, digits
 
 LARGEST_LONG = 2**63
 LARGEST_WEIGHT = 99_999

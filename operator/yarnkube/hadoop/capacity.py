@@ -12,7 +12,7 @@ from yarnkube.hadoop.capacity_shares import Shares
 from yarnkube.hadoop.drafts import Draft, given, seconds
 from yarnkube.hadoop.estate import Estate
 from yarnkube.hadoop.properties import Properties, Scope
-from yarnkube.hadoop.report import LARGEST_INT, Verdict
+from yarnkube.hadoop.settings import LARGEST_INT, Verdict
 from yarnkube.offline import limits
 from yarnkube.offline.setups import Setup
 

@@ -13,7 +13,7 @@ from yarnkube.hadoop.capacity_shares import Shares
 from yarnkube.hadoop.drafts import Draft, child_path, given
 from yarnkube.hadoop.hosts import label_name
 from yarnkube.hadoop.properties import Properties, Scope
-from yarnkube.hadoop.report import LARGEST_INT, Setting, Verdict
+from yarnkube.hadoop.settings import LARGEST_INT, Setting, Verdict
 from yarnkube.offline.sources import Place
 
 PREFIX = "yarn.scheduler.capacity."

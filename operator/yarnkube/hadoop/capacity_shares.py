@@ -10,7 +10,7 @@ from yarnkube.core.queue_edits import TOLERANCE
 from yarnkube.core.resources import MEMORY
 from yarnkube.hadoop import amounts
 from yarnkube.hadoop.properties import Scope
-from yarnkube.hadoop.report import Setting, Verdict, digits
+from yarnkube.hadoop.settings import Setting, Verdict, digits
 
 
 @dataclass(slots=True)

@@ -18,7 +18,8 @@ from yarnkube.hadoop import capacity, capacity_queues, fair, gathering, leftover
 from yarnkube.hadoop.drafts import Draft, given
 from yarnkube.hadoop.estate import Estate
 from yarnkube.hadoop.markup import Element
-from yarnkube.hadoop.report import Report, Setting, Verdict
+from yarnkube.hadoop.report import Report
+from yarnkube.hadoop.settings import Setting, Verdict
 from yarnkube.offline import findings
 from yarnkube.offline.setups import Declared, Setup
 from yarnkube.offline.sources import InputError, Place

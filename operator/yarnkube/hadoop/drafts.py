@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from yarnkube.api.queues import DEEPEST
 from yarnkube.api.templates import Object
-from yarnkube.hadoop.report import digits
+from yarnkube.hadoop.settings import digits
 from yarnkube.offline.sources import InputError, Place
 
 

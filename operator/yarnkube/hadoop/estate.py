@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from yarnkube.hadoop.hosts import Hosts
 from yarnkube.hadoop.markup import Element
 from yarnkube.hadoop.properties import Properties
-from yarnkube.hadoop.report import Report, Setting
+from yarnkube.hadoop.report import Report
+from yarnkube.hadoop.settings import Setting
 
 
 @dataclass(slots=True)

@@ -9,7 +9,8 @@ from yarnkube.hadoop.drafts import Draft, given, seconds
 from yarnkube.hadoop.fair_queues import QUEUES, Fields, Tree, defaults, read_pools
 from yarnkube.hadoop.markup import Element
 from yarnkube.hadoop.properties import Properties, Scope
-from yarnkube.hadoop.report import LARGEST_INT, Report, Setting, Verdict
+from yarnkube.hadoop.report import Report
+from yarnkube.hadoop.settings import LARGEST_INT, Setting, Verdict
 
 PREFIX = "yarn.scheduler.fair."
 

@@ -12,7 +12,7 @@ from yarnkube.core.config import ROOT
 from yarnkube.hadoop import mappings
 from yarnkube.hadoop.markup import Element
 from yarnkube.hadoop.properties import Scope
-from yarnkube.hadoop.report import Setting, Verdict
+from yarnkube.hadoop.settings import Setting, Verdict
 from yarnkube.offline.sources import InputError, Place
 
 SPECIFIED = "%specified"

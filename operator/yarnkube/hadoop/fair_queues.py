@@ -9,7 +9,8 @@ from yarnkube.hadoop import acls, amounts
 from yarnkube.hadoop.drafts import Draft, child_path, given
 from yarnkube.hadoop.markup import Element
 from yarnkube.hadoop.properties import Scope
-from yarnkube.hadoop.report import LARGEST_INT, Report, Setting, Verdict
+from yarnkube.hadoop.report import Report
+from yarnkube.hadoop.settings import LARGEST_INT, Setting, Verdict
 from yarnkube.offline.sources import InputError, Place
 
 QUEUES = ("queue", "pool")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from yarnkube.core.config import ROOT
 from yarnkube.hadoop import capacity_queues, fair
 from yarnkube.hadoop.properties import Properties
-from yarnkube.hadoop.report import Verdict
+from yarnkube.hadoop.settings import Verdict
 
 CAPACITY = re.escape(capacity_queues.PREFIX)
 FAIR = re.escape(fair.PREFIX)

@@ -17,7 +17,7 @@ from yarnkube.hadoop.capacity_queues import PREFIX
 from yarnkube.hadoop.drafts import Draft
 from yarnkube.hadoop.estate import Estate
 from yarnkube.hadoop.properties import Scope
-from yarnkube.hadoop.report import Setting, Verdict
+from yarnkube.hadoop.settings import Setting, Verdict
 
 BY_APPLICATION = "yarn.scheduler.queue-placement-rules.app-name"
 DEFAULT_QUEUE = f"{ROOT}.{placement.DEFAULT}"

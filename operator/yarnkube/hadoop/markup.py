@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from xml.parsers import expat
 
-from yarnkube.hadoop.report import TEMPLATE, UNRENDERED
+from yarnkube.hadoop.settings import TEMPLATE, UNRENDERED
 from yarnkube.offline.sources import InputError, Place, decode, read_bytes
 
 DEEPEST = 100

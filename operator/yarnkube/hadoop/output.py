@@ -1,23 +1,20 @@
 """The files that an import writes. They depend only on what the configuration means, not on how it was typed."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from hashlib import sha256
+from collections import defaultdict
+from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 from textwrap import wrap
 
 import yaml
 
-from yarnkube.api import names
+from yarnkube.api import spellings
 from yarnkube.api.templates import Object
 from yarnkube.hadoop.conversion import Result
-from yarnkube.offline.setups import OBJECT_NAME
 from yarnkube.offline.sources import InputError, Place
 
 RACKS = "racks.sh"
-LONGEST_STEM = 240  # Leaves room for a hash within a name's 253 characters.
 
 _SEAL = "# Written by `yarnkube import`, which replaces this file only while it is unedited ({}).\n"
 
@@ -40,32 +37,8 @@ def write(result: Result, folder: Path, force: bool) -> list[Path]:
 
 def manifests(result: Result) -> str:
     """Labels first, then each queue before those below it."""
-    objects = [*_objects("NodeLabel", "name", result.labels), *_objects("Queue", "path", result.queues)]
-    return "---\n".join(map(_yaml, objects))
-
-
-def object_names(spellings: Collection[str]) -> dict[str, str]:
-    """A Kubernetes name for each path or label. Of two that come to the same, any that had to change gets a hash."""
-    plain = {spelling: _plain(spelling) for spelling in spellings}
-    uses = Counter(plain.values())
-    return {
-        spelling: name if name == spelling or uses[name] == 1 else f"{name}-{_digest(spelling)[:6]}"
-        for spelling, name in plain.items()
-    }
-
-
-def _plain(spelling: str) -> str:
-    if OBJECT_NAME.fullmatch(spelling):
-        return spelling
-    parts = (re.sub(r"[^a-z0-9]+", "-", part).strip("-") or "x" for part in spelling.lower().split("."))
-    return ".".join(parts)[:LONGEST_STEM].rstrip(".-")
-
-
-def _objects(kind: str, field: str, specs: Mapping[str, Object]) -> Iterator[Object]:
-    named = object_names(specs)
-    for spelling in sorted(specs, key=lambda spelling: spelling.split(".")):
-        spec = ({} if named[spelling] == spelling else {field: spelling}) | specs[spelling]
-        yield {"apiVersion": names.API_VERSION, "kind": kind, "metadata": {"name": named[spelling]}, "spec": spec}
+    labels, queues = spellings.manifests("NodeLabel", result.labels), spellings.manifests("Queue", result.queues)
+    return "---\n".join(map(_yaml, [*labels.values(), *queues.values()]))
 
 
 class _Dumper(yaml.CSafeDumper):
@@ -107,12 +80,8 @@ def _rack_script(racks: Mapping[str, str]) -> str:
     return files(__package__).joinpath(RACKS).read_text() + "\n" + "\n".join(calls) + "\n"
 
 
-def _digest(text: str) -> str:
-    return sha256(text.encode("utf-8", "backslashreplace")).hexdigest()
-
-
 def _sealed(text: str) -> str:
-    return _SEAL.format(_digest(text)[:12]) + text
+    return _SEAL.format(spellings.digest(text)[:12]) + text
 
 
 def _is_unedited(path: Path) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from yarnkube.hadoop.report import Report, Setting, Verdict, blemish
+from yarnkube.hadoop.report import Report
+from yarnkube.hadoop.settings import Setting, Verdict, blemish
 from yarnkube.offline.sources import InputError, Place
 
 MOST_SUBSTITUTIONS = 20  # Hadoop's.

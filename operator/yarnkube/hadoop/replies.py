@@ -7,7 +7,7 @@ from typing import Any
 
 from yarnkube.hadoop.estate import Estate
 from yarnkube.hadoop.properties import LOADED, Definition, Source
-from yarnkube.hadoop.report import TEMPLATE, UNRENDERED, Setting
+from yarnkube.hadoop.settings import TEMPLATE, UNRENDERED, Setting
 from yarnkube.offline.sources import InputError, Place
 
 _STRING = re.compile(r'"((?:[^"\\]|\\.)*)"')

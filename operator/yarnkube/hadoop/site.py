@@ -5,7 +5,7 @@ from yarnkube.core.resources import CPU, MEMORY
 from yarnkube.hadoop import acls, amounts
 from yarnkube.hadoop.hosts import label_name
 from yarnkube.hadoop.properties import CAPACITY_FILE, Properties
-from yarnkube.hadoop.report import LARGEST_INT, Verdict
+from yarnkube.hadoop.settings import LARGEST_INT, Verdict
 
 ACL_SWITCH = "yarn.acl.enable"
 ADMINS = "yarn.admin.acl"

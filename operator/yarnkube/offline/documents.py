@@ -70,6 +70,8 @@ def read(paths: Sequence[Path]) -> Iterator[Document]:
 
 def _load(file: Path) -> Iterator[Document]:
     place = Place(str(file))
+    if file.suffix == ".xml":
+        raise InputError(place, "this is XML: turn Hadoop's files into manifests with `yarnkube import` first")
     loader = yaml.CSafeLoader(text := decode(read_bytes(file), place))
     try:
         _refuse_excess(text, place)

@@ -10,6 +10,7 @@ from yarnkube.api.fields import LABEL_NAME
 from yarnkube.api.node_labels import NodeLabelSpec
 from yarnkube.api.queues import PATH, QueueSpec
 from yarnkube.api.settings import Settings
+from yarnkube.api.spellings import FIELDS, OBJECT_NAME
 from yarnkube.cluster import node_specs
 from yarnkube.core import queue_edits
 from yarnkube.core.nodes import NodeInfo
@@ -19,8 +20,6 @@ from yarnkube.offline import workloads
 from yarnkube.offline.documents import Document
 from yarnkube.offline.sources import InputError, Place
 from yarnkube.offline.workloads import Submission, Workload
-
-OBJECT_NAME = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 
 T = TypeVar("T")
 
@@ -149,7 +148,7 @@ class _Reader:
             raise InputError(
                 name.place,
                 f"metadata.name is {name.data!r}, and a Kubernetes name has only lower-case letters, digits, "
-                f"- and dots. YARN's spelling goes in spec.{'path' if kind == 'Queue' else 'name'}",
+                f"- and dots. YARN's spelling goes in spec.{FIELDS[kind]}",
             )
         if (kind, name.data) in self._names:
             raise InputError(name.place, f'{kind} "{name.data}" is also at {self._names[kind, name.data]}')

@@ -21,6 +21,7 @@ STATES = ("NEW", "NEW_SAVING", "SUBMITTED", "ACCEPTED", "RUNNING", "FINISHED", "
 LIVE = ("SUBMITTED", "ACCEPTED", "RUNNING")
 FINAL = ("FINISHED", "FAILED", "KILLED")
 OWN_TYPE = "YARNKUBE"
+ALL_APPLICATIONS = "`yarnkube application -list -appStates ALL` shows those that exist."
 PATIENCE_SECONDS = 60
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 1
 
@@ -96,10 +97,13 @@ class Application:
     def containers(self, which: str) -> int:
         return 0 if self.has_ended else sum(task.get(which, 0) for task in self.status.get("tasks", ()))
 
+    @property
+    def held(self) -> Resources:
+        return Resources.of(quantities.amounts(self.status.get("usage", {}).get("held", {})))
+
     def usage(self) -> Json:
         """The status has a reading, and what it has held since."""
-        usage = self.status.get("usage", {})
-        held = Resources.of(quantities.amounts(usage.get("held", {})))
+        usage, held = self.status.get("usage", {}), self.held
         seconds = max(0, times.seconds_since(usage["time"])) if held else 0
         return {
             "allocatedMB": held.memory,
@@ -158,13 +162,14 @@ async def find(caller: Caller, target: str) -> Application:
                 if present and present["metadata"]["uid"] == body["metadata"]["uid"]:
                     return Application.of(present)
         where = f' Only the namespace "{caller.namespace}" was searched.' if caller.is_confined else ""
-        raise NotFound(f"Application with id '{target}' doesn't exist in RM.{where}")
+        raise NotFound(f"Application with id '{target}' doesn't exist in RM.{where}", ALL_APPLICATIONS)
     namespace, name = split_name(caller, target)
     if named := await caller.find(f"{caller.path(OURS, names.APPLICATIONS, namespace)}/{name}"):
         return Application.of(named)
     others = await caller.visible(OURS, names.APPLICATIONS, fieldSelector=f"metadata.name={name}")
     hint = f" Do you mean {others[0]['metadata']['namespace']}/{name}?" if others else ""
-    raise NotFound(f"Application with name '{name}' doesn't exist in the namespace \"{namespace}\".{hint}")
+    advice = "" if others else ALL_APPLICATIONS
+    raise NotFound(f"Application with name '{name}' doesn't exist in the namespace \"{namespace}\".{hint}", advice)
 
 
 def split_name(caller: Caller, target: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from yarnkube.api import names
+from yarnkube.api import names, spellings
 from yarnkube.api.fields import LABEL_NAME
 from yarnkube.cluster.client import Json
 from yarnkube.core.partitions import Topology
@@ -32,8 +32,6 @@ async def listing(caller: Caller) -> Report:
 
 
 async def add(caller: Caller, written: str) -> Report:
-    from yarnkube.hadoop.output import object_names  # It loads the whole importer.
-
     present = await nodes.labels_in_force(caller)
     wanted = {name: _is_exclusive(body) for name, body in present.items()}
     for each in _items(written):
@@ -43,21 +41,12 @@ async def add(caller: Caller, written: str) -> Report:
             raise Failure(
                 f'The label "{found[1]}" exists with the other exclusivity. Edit its NodeLabel to change that.'
             )
-    spellings = object_names(wanted)
-    bodies = [
-        {
-            "apiVersion": names.API_VERSION,
-            "kind": "NodeLabel",
-            "metadata": {"name": spellings[name]},
-            "spec": {"exclusive": exclusive} | ({} if spellings[name] == name else {"name": name}),
-        }
-        for name, exclusive in wanted.items()
-        if name not in present
-    ]
+    bodies = spellings.manifests("NodeLabel", {name: {"exclusive": exclusive} for name, exclusive in wanted.items()})
+    added = [name for name in wanted if name not in present]
     for trial in ({"dryRun": "All"}, {}):
-        for body in bodies:
-            await caller.create(LABELS, body, **trial)
-    return Report({"added": [name for name in wanted if name not in present]}, [])
+        for name in added:
+            await caller.create(LABELS, bodies[name], **trial)
+    return Report({"added": added}, [])
 
 
 async def remove(caller: Caller, written: str) -> Report:

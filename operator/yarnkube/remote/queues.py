@@ -15,6 +15,7 @@ from yarnkube.remote.errors import Failure, NotFound
 from yarnkube.remote.reports import Report
 
 ROOT = "root"
+ALL_QUEUES = "`yarnkube queue -list all` shows those that exist."
 NO_LIMIT = 2**31 - 1
 WHOLE_CLUSTER = {"capacity": 100, "maxCapacity": 100, "accessibleNodeLabels": ["*"]}
 HEADER = (
@@ -89,7 +90,7 @@ def find(queues: dict[str, Queue], name: str) -> Queue:
     if len(found) > 1:
         raise Failure(f'"{name}" fits {" and ".join(each.path for each in found)}. Give the full path.')
     if not found:
-        raise NotFound(f"Cannot get queue from RM by queueName = {name}, please check.")
+        raise NotFound(f"Cannot get queue from RM by queueName = {name}, please check.", ALL_QUEUES)
     return found[0]
 
 

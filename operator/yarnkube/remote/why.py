@@ -1,6 +1,8 @@
 """`yarnkube why`. The cause is the operator's own, from the status; this adds the queue's figures and the next step."""
 
 import re
+from collections.abc import Iterator
+from difflib import get_close_matches
 
 from yarnkube.api import names
 from yarnkube.cluster.client import Json
@@ -18,6 +20,7 @@ ADVICE = {
     "Blacklisted": "Take nodes off its spec.blacklist.",
     "Gang": "Submit it with a smaller gang, raise the queue's maximumCapacity, or add nodes.",
     "Unschedulable": "Ask for less, or add nodes that suit it.",
+    "CannotStart": "It is tried again. If the fault is in its template, delete the application and submit it anew.",
     "AttemptsExhausted": "Read the containers' output with `yarnkube logs -applicationId {id}`.",
 }
 UNSEEN = "The operator has not looked at it yet. If that lasts, check that the operator is running."
@@ -34,7 +37,7 @@ async def explain(caller: Caller, target: str) -> Report:
         except NotFound as error:
             if not applications.NAME.fullmatch(target):
                 raise
-            missing = NotFound(f"{error} Nor is there such a pod.")
+            missing = NotFound(f"{error} Nor is there such a pod.", error.advice)
     namespace, name = applications.split_name(caller, name)
     if pod := await caller.find(f"{caller.path(CORE, 'pods', namespace)}/{name}"):
         return await _of_pod(caller, pod)
@@ -60,7 +63,8 @@ async def _of_pod(caller: Caller, pod: Json) -> Report:
         waits = [(each["name"], wait) for each in containers if (wait := each.get("state", {}).get("waiting"))]
         causes = [f"Container {each}: {wait.get('reason')} {wait.get('message', '')}".strip() for each, wait in waits]
         heading = f"Pod {name} is {status['phase']} on {node}."
-        return await _report(caller, None, heading, "Placed", causes or ["It waits for no scheduler."])
+        causes = causes or ["It waits for no scheduler."]
+        return await _report(caller, None, heading, "Placed", [*causes, *_ignored(pod)])
     heading = f"Pod {name} has no node."
     if (scheduler := spec.get("schedulerName")) != names.SCHEDULER:
         describe = f"kubectl describe pod -n {pod['metadata']['namespace']} {name}"
@@ -72,8 +76,24 @@ async def _of_pod(caller: Caller, pod: Json) -> Report:
     application = Application.of(body) if body else None
     for condition in status.get("conditions", ()):
         if condition["type"] == "PodScheduled":
-            return await _report(caller, application, heading, condition["reason"], [condition.get("message", "")])
+            causes = [condition.get("message", ""), *_ignored(pod)]
+            return await _report(caller, application, heading, condition["reason"], causes)
     return await (_of_application(caller, application) if application else _report(caller, None, heading, "", [UNSEEN]))
+
+
+def _ignored(pod: Json) -> Iterator[str]:
+    """What a plain pod asks of yarnkube to no effect."""
+    metadata, scheduler = pod["metadata"], pod["spec"].get("schedulerName")
+    written = metadata.get("annotations", {})
+    if scheduler != names.SCHEDULER:
+        if names.QUEUE in written or names.QUEUE in metadata.get("labels", {}):
+            yield f'It is in no queue, since its scheduler is "{scheduler}". Set schedulerName: yarnkube.'
+        return
+    known = {key.rpartition("/")[2]: key for key in names.READ_ON_PLAIN_PODS}
+    for key in sorted(written.keys() - {names.LOCALITY, *names.READ_ON_PLAIN_PODS}):
+        group, _, word = key.rpartition("/")
+        if group.startswith(names.SCHEDULER) and (similar := get_close_matches(word, known, 1, 0.75)):
+            yield f"Its annotation {key} is ignored. Did you mean {known[similar[0]]}?"
 
 
 async def _report(

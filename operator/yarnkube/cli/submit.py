@@ -1,4 +1,4 @@
-"""`yarnkube submit` and `why`, which `yarn` does not have."""
+"""`yarnkube submit`: a command for each block of an input in HDFS."""
 
 import getpass
 import sys
@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from yarnkube.cli.grammar import Session, in_session, reporting
 from yarnkube.cli.offline import pairs
+from yarnkube.cli.session import Session, in_session, reporting
 from yarnkube.remote.errors import Failure
 from yarnkube.remote.reports import Report
 from yarnkube.remote.text import printable
@@ -18,19 +18,6 @@ from yarnkube.remote.text import printable
 if TYPE_CHECKING:
     from yarnkube.remote.applications import Application
     from yarnkube.remote.caller import Caller
-
-
-@click.command()
-@click.argument("name")
-@in_session
-def why(session: Session, name: str) -> None:
-    """Say what an application or a pod waits for, or why it ended.
-
-    NAME is an application's ID or name, or a pod's name, with NAMESPACE/ before it if need be.
-    """
-    from yarnkube.remote.why import explain
-
-    session.run(partial(explain, target=name), not_found=1)
 
 
 @click.command(context_settings={"allow_interspersed_args": False, "show_default": True})
@@ -82,6 +69,7 @@ def submit(
         raise click.UsageError("--whole-files and --local-only need --input or --fsck.")
     if timeout is not None and not wait:
         raise click.UsageError("--timeout needs --wait.")
+    _note_late_options(given["command"])
     import asyncio
 
     import yaml
@@ -113,6 +101,13 @@ def submit(
         session.show(Report({"apiVersion": "v1", "kind": "List", "items": objects}, as_yaml))
     else:
         session.run(partial(_submit, objects=objects, seconds=(inf if timeout is None else timeout) if wait else None))
+
+
+def _note_late_options(command: Sequence[str]) -> None:
+    """Only those that a program is unlikely to have too."""
+    for word in command:
+        if (option := word.partition("=")[0]) in ("--queue", "--node-label", "--local-only", "--wait", "--dry-run"):
+            click.echo(f"{option} comes after COMMAND, so it is COMMAND's. Options of submit go before.", err=True)
 
 
 async def _submit(caller: "Caller", objects: list[dict[str, Any]], seconds: float | None) -> Report:
