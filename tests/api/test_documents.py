@@ -1,36 +1,34 @@
-"""The manual's manifests are valid, and its links lead somewhere."""
+"""The manual's links lead somewhere, and no block of it escapes the tests in tests/cluster/manual."""
 
 import re
 
 import pytest
-import yaml
 
-from lab.generate import RESOURCES
-from lab.paths import ROOT
+from tests.api.manual import LANGUAGES, PAGES, Page, whole
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-SPECS = {resource.kind: resource.spec for resource in RESOURCES}
+each_page = pytest.mark.parametrize("page", PAGES.values(), ids=str)
 
 
-def manifests():
-    for page in PAGES:
-        for block in re.findall(r"^```yaml\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL):
-            for manifest in yaml.safe_load_all(block):
-                if isinstance(manifest, dict) and manifest.get("kind") in SPECS and "apiVersion" in manifest:
-                    yield pytest.param(manifest, id=f"{page.name}-{manifest['metadata']['name']}")
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.prose, re.MULTILINE)
+    return {re.sub(r"[^-\w ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("manifest", list(manifests()))
-def test_a_manifest_is_valid(manifest):
-    assert SPECS[manifest["kind"]].model_validate(manifest["spec"]).model_fields_set
+@each_page
+def test_every_block_is_of_a_kind_that_is_tested(page):
+    assert page.blocks() == page.blocks(*LANGUAGES)
+    assert "```" not in page.prose
+    assert all(whole(document) for block in page.yaml_blocks for document in block)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@each_page
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.prose):
+        target = page.path.parent / file if file else page.path
+        assert target.exists()
+        assert not anchor or anchor in anchors(Page(target))
 
 
 def test_the_readme_leads_to_every_page():
-    readme = (ROOT / "README.md").read_text()
-    assert [page.name for page in PAGES if page.parent.name == "docs" and f"docs/{page.name}" not in readme] == []
+    paths = [f"docs/{page.path.name}" for page in PAGES.values() if page.path.parent.name == "docs"]
+    assert [path for path in paths if path not in PAGES["readme"].text] == []

@@ -1,15 +1,13 @@
-"""What the import writes applies to a real cluster, and the migration guide's commands work.
+"""What the import writes applies to a real cluster.
 
 To try other configurations too, list their folders in HADOOP_CONF_DIRS, separated as in PATH.
 """
 
 import os
-import re
 from pathlib import Path
 
 import pytest
 
-from lab.paths import ROOT
 from lab.provider import Options
 from lab.simulated.nodes import node
 from tests.importing.commands import imported
@@ -18,14 +16,6 @@ from tests.waiting import eventually
 from yarnkube.api import names
 
 OTHERS = [Path(folder) for folder in os.environ.get("HADOOP_CONF_DIRS", "").split(os.pathsep) if folder]
-
-
-@pytest.fixture
-def release(cluster):
-    """The Helm release is put back as it was."""
-    cluster.install(Options(sets=["scheduler.maximumApplications=100"]))  # Takes the settings back from `configure`.
-    yield
-    cluster.install(Options())
 
 
 def racks(kubectl):
@@ -60,16 +50,3 @@ def test_the_rack_script_finds_nodes_by_name_short_name_and_address(cluster, tmp
         "d": "r2",
         "a.other.com": None,
     }
-
-
-def test_the_migration_guide(cluster, release, tmp_path):
-    cluster.add_nodes([node(f"node-{number}") for number in range(1, 5)])
-    for name in ("examples", "charts"):
-        (tmp_path / name).symlink_to(ROOT / name)
-    blocks = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs" / "migration.md").read_text(), re.MULTILINE | re.DOTALL)
-    printed = [cluster.run("sh", "-ec", f'cd "$0"\n{block}', str(tmp_path)) for block in blocks]
-
-    assert "lands in root.adhoc" in "".join(printed)
-    status = cluster.kubectl.within("analytics").get("yapp", "query")["status"]
-    assert (status["user"], status["queue"], status["finalStatus"]) == ("alice", "root.adhoc", "SUCCEEDED")
-    assert racks(cluster.kubectl)["node-3"] == "dc1.rack2"
