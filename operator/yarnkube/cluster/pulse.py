@@ -18,11 +18,15 @@ class Pulse:
         self._beat = asyncio.Event()
         self._alarm: asyncio.TimerHandle | None = None
         self._alarm_at: float | None = None
-        self.count = 0
+        self.news = 0  # How often something has happened.
 
     def __call__(self) -> None:
+        self.news += 1
+        self.tick()
+
+    def tick(self) -> None:
+        """The same for a routine look, which is no news."""
         self._timers.now = self._clock()
-        self.count += 1
         self._beat.set()
 
     def before(self, handler: Callable[[T], None]) -> Callable[[T], None]:

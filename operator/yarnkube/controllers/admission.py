@@ -1,5 +1,7 @@
 """Who may submit, edit and delete. These judge by what the replica already knows, and make no API call."""
 
+from collections.abc import Iterable
+
 from yarnkube.api import names
 from yarnkube.api.application_status import ApplicationStatus
 from yarnkube.cluster.client import Json
@@ -7,35 +9,39 @@ from yarnkube.controllers import submissions
 from yarnkube.controllers.records import stored_terms
 from yarnkube.controllers.submissions import InvalidSpec
 from yarnkube.core import lifecycle, placement, submission
-from yarnkube.core.acl import Identity
 from yarnkube.core.books import Books
 from yarnkube.core.errors import InvalidNodeLabel, Refusal
 from yarnkube.core.lifecycle import Terms
 from yarnkube.core.reasons import some
 
 
-def stamp(caller: Identity, old: Json | None, new: Json) -> dict[str, str]:
-    """The annotations to set. An update that only lacks them, as `kubectl replace` does, gets them back."""
-    if old is None:
-        return submissions.stamp(caller)
-    before, after = (body["metadata"].get("annotations", {}) for body in (old, new))
-    return {key: before[key] for key in (names.USER, names.GROUPS) if key in before and key not in after}
+def stamp(request: Json) -> list[Json]:
+    """Record who submits it. An update that only lacks the record, as `kubectl replace` does, gets it back."""
+    written = request["object"]["metadata"].get("annotations") or {}
+    if old := request["oldObject"]:
+        before = old["metadata"].get("annotations", {})
+        stamped = {key: before[key] for key in (names.USER, names.GROUPS) if key in before} | written
+    else:
+        stamped = written | submissions.stamp(submissions.caller(request["userInfo"]))
+    return [] if stamped == written else [{"op": "add", "path": "/metadata/annotations", "value": stamped}]
 
 
-def authorize(books: Books, caller: Identity, old: Json | None, new: Json | None) -> None:
+def authorize(books: Books, request: Json) -> None:
+    caller, old, new = submissions.caller(request["userInfo"]), request["oldObject"], request["object"]
     if old is not None:
         killing = new is not None and new["spec"].get("kill") and not old["spec"].get("kill")
         verb = "delete" if new is None else "kill" if killing else "edit"
         owner = old["metadata"].get("annotations", {}).get(names.USER, "")
         submission.check_administer(_terms(books, old).queue, books.policy, caller, owner, verb)
-        validate(books, caller, old, new)
-    elif new is not None:
+        validate(books, request)
+    else:
         submissions.vet(books, new["metadata"]["name"], submissions.spec(new), caller)
 
 
-def validate(books: Books, caller: Identity, old: Json | None, new: Json | None) -> None:
+def validate(books: Books, request: Json) -> None:
     """What holds of an edit, whoever makes it."""
-    if old is None or new is None or new["spec"] == old["spec"]:
+    caller, old, new = submissions.caller(request["userInfo"]), request["oldObject"], request["object"]
+    if new is None or new["spec"] == old["spec"]:
         return
     before, after = submissions.spec(old), submissions.spec(new)
     if problem := after.forbidden_edit(before):
@@ -50,7 +56,7 @@ def validate(books: Books, caller: Identity, old: Json | None, new: Json | None)
         submission.priority(queue, books.policy, caller, after.priority)
 
 
-def check_unused(books: Books, label: str, applications: list[Json]) -> None:
+def check_unused(books: Books, label: str, applications: Iterable[Json]) -> None:
     """A label may go once no queue has capacity there and no application asks for it. A mere mention is no use."""
     queues = (
         queue.path

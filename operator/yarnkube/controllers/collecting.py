@@ -6,12 +6,12 @@ let large cycles lie: kopf leaves each body in one, and so does every applicatio
 
 import asyncio
 import gc
-import time
+
+from yarnkube.controllers import chores
 
 BURST_OBJECTS = 50_000
 YOUNG_SECONDS = 5
 FULL_SECONDS = 60
-FULL_SHARE = 0.002  # Of the time, at most.
 
 
 def tolerate_bursts() -> None:
@@ -21,11 +21,10 @@ def tolerate_bursts() -> None:
 async def run() -> None:
     gc.freeze()
     tolerate_bursts()
-    due = time.monotonic() + FULL_SECONDS
+    await asyncio.gather(_collect_young(), chores.repeat(gc.collect, FULL_SECONDS))
+
+
+async def _collect_young() -> None:
     while True:
         await asyncio.sleep(YOUNG_SECONDS)
-        if (began := time.monotonic()) < due:
-            gc.collect(1)
-        else:
-            gc.collect()
-            due = began + max(FULL_SECONDS, (time.monotonic() - began) / FULL_SHARE)
+        gc.collect(1)

@@ -15,7 +15,7 @@ from yarnkube.cluster.client import ApiError, Client
 from yarnkube.controllers import collecting, reactor
 from yarnkube.controllers.certificates import Certificates
 from yarnkube.controllers.replica import Replica
-from yarnkube.controllers.webhook_server import WebhookServer
+from yarnkube.controllers.webhooks import Webhooks
 
 log = logging.getLogger(__name__)
 
@@ -48,18 +48,17 @@ async def run(options: Options, site: Site) -> None:
         identity = f"{socket.gethostname()}_{options.advertise}:{options.webhook_port}"
         replica = Replica(client, options.namespace, options.name, identity)
         certificates = Certificates(client, options.namespace, options.name, options.webhook_hosts)
-        prerequisites = [certificates.ready, *replica.prerequisites]
-        webhooks = WebhookServer(options.listen, options.webhook_port, certificates.context, prerequisites)
         routes = await closing.enter_async_context(site(client, replica, certificates))
-        webhooks.routes = routes.forwarded
+        webhooks = Webhooks(replica, routes.forwarded)
         health = await _serve_web(options, replica, webhooks.listening, routes.public)
-        for mirror in replica.mirrors:
-            await mirror.served()  # kopf looks for the resources only once.
-        tasks = await reactor.spawn(client, replica, webhooks)
+        tasks = await reactor.spawn(client, replica.mirrors)
         stop = asyncio.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        tasks += map(asyncio.ensure_future, (collecting.run(), replica.run(), certificates.run(), stop.wait()))
+        prerequisites = [certificates.ready, *replica.prerequisites]
+        admitting = webhooks.serve(options.listen, options.webhook_port, certificates.context, prerequisites)
+        duties = collecting.run(), replica.run(), certificates.run(), admitting, stop.wait()
+        tasks += map(asyncio.ensure_future, duties)
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             for task in ended:

@@ -7,8 +7,8 @@ Every replica watches, so that it can answer admission and take over quickly. On
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 
 from yarnkube.api import names
@@ -22,6 +22,7 @@ from yarnkube.cluster.pulse import Pulse
 from yarnkube.cluster.starting import SIGHTING_SECONDS
 from yarnkube.cluster.watches import Watch
 from yarnkube.cluster.writer import Writer
+from yarnkube.controllers import chores
 from yarnkube.controllers.applications import Applications
 from yarnkube.controllers.configuration import Configuration
 from yarnkube.controllers.cpu_limit import CpuLimit
@@ -41,7 +42,6 @@ MOST_UNWRITTEN = 1000  # Grants beyond these would be stale by the time that the
 
 RECONSIDER_SECONDS = 3
 AUDIT_SECONDS = 120
-AUDIT_SHARE = 0.002  # Of the time, at most.
 
 OUR_PODS = f"spec.schedulerName={names.SCHEDULER}"
 OTHER_PODS = f"spec.schedulerName!={names.SCHEDULER},spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"
@@ -127,7 +127,10 @@ class Replica:
             # A watch that is behind could hide what the last leader did.
             await asyncio.gather(self._pods.catch_up(), *(mirror.catch_up() for mirror in self.mirrors))
             self._take_over()
-            for duty in (self.pod_writer.run(), self.writer.run(), self._schedule(), self._keep_house()):
+            audit = chores.repeat(
+                partial(recount.check, self.scheduler.books, self.inventory, self.ledger), AUDIT_SECONDS
+            )
+            for duty in (self.pod_writer.run(), self.writer.run(), self._schedule(), self._keep_house(), audit):
                 tasks.create_task(duty)
 
     async def step_down(self) -> None:
@@ -172,11 +175,10 @@ class Replica:
 
     async def _keep_house(self) -> None:
         seen, conditions = 0, PodConditions(self.scheduler, self.ledger.members, self.writer)
-        audit_at: float = AUDIT_SECONDS
         for second in count(1):
             await asyncio.sleep(1)
-            if self.statuses.continue_round() and seen != self.pulse.count:
-                seen = self.pulse.count
+            if self.statuses.continue_round() and seen != self.pulse.news:
+                seen = self.pulse.news
                 waiting = (record for record in self.applications.records.values() if record.waits)
                 self.statuses.begin_round([*self.configuration.objects, *waiting])
                 self.statuses.continue_round()
@@ -187,10 +189,5 @@ class Replica:
                     self.pulse()
                     self.ledger.members.reconsider()
             if second % SIGHTING_SECONDS == 0:
-                seen += seen == self.pulse.count  # This pulse is no news.
-                self.pulse()
+                self.pulse.tick()
                 self.ledger.sweep()
-            if second >= audit_at:
-                began = time.monotonic()
-                recount.check(self.scheduler.books, self.inventory, self.ledger)
-                audit_at = second + max(AUDIT_SECONDS, (time.monotonic() - began) / AUDIT_SHARE)
