@@ -118,6 +118,8 @@ async def _submit(caller: "Caller", objects: list[dict[str, Any]], seconds: floa
     application = (
         await applications.wait(caller, created, lambda now: "applicationId" in now.status, patience) or created
     )
+    if application is created:
+        click.echo(f"No operator has taken it up in {patience} s. Check that yarnkube is running.", err=True)
     submitted = f"Submitted application {application.id}"
     if seconds is None:
         failed = application.state == "FAILED"

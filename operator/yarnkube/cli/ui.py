@@ -42,7 +42,9 @@ def ui(namespace: str, name: str, port: int, **login: str | None) -> None:
                 click.echo(f"http://{listening[1]}{page}")
                 click.echo("Open that link. Ctrl-C ends the forwarding.", err=True)
     if forwarder.returncode:
-        raise click.ClickException("kubectl port-forward has ended. If the port is taken, name another with --port.")
+        raise click.ClickException(
+            "kubectl port-forward has ended. It needs a running pod of the operator, and a --port that is free."
+        )
 
 
 def _no_token(complaint: str, namespace: str, name: str) -> str:

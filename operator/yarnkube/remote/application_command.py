@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from yarnkube.api.yarn_terms import APPLICATION_STATES
 from yarnkube.cluster.client import Json
 from yarnkube.remote import applications, text
 from yarnkube.remote.applications import Application
@@ -16,12 +17,12 @@ HEADER = "Application-Id Application-Name Application-Type User Queue State Fina
 
 async def listing(caller: Caller, states: Collection[str], types: Collection[str], tags: Collection[str]) -> Report:
     for state in states:
-        if state not in (*applications.STATES, "ALL"):
+        if state not in (*APPLICATION_STATES, "ALL"):
             raise NotFound(
                 f"The application state {state} is invalid.\n"
-                f"The valid application state can be one of the following: ALL,{','.join(applications.STATES)}"
+                f"The valid application state can be one of the following: ALL,{','.join(APPLICATION_STATES)}"
             )
-    wanted = [state for state in applications.STATES if state in (states or applications.LIVE) or "ALL" in states]
+    wanted = [state for state in APPLICATION_STATES if state in (states or applications.LIVE) or "ALL" in states]
     found = [
         each.summary()
         for each in await applications.listed(caller, wanted)

@@ -5,10 +5,11 @@ import re
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Self
 
 from yarnkube.api import names, quantities
+from yarnkube.api.yarn_terms import APPLICATION_STATES, application_type, tags
+from yarnkube.api.yarn_terms import milliseconds as milliseconds
 from yarnkube.cluster import times
 from yarnkube.cluster.client import ApiError, Json
 from yarnkube.core.resources import VCORE, Resources
@@ -17,10 +18,8 @@ from yarnkube.remote.errors import Failure, NotFound
 
 ID = re.compile(r"application_([0-9]{1,19})_([0-9]{1,10})")
 NAME = re.compile(r"(?:([a-z0-9][-a-z0-9]*)/)?([a-z0-9][-.a-z0-9]*)")
-STATES = ("NEW", "NEW_SAVING", "SUBMITTED", "ACCEPTED", "RUNNING", "FINISHED", "FAILED", "KILLED")
 LIVE = ("SUBMITTED", "ACCEPTED", "RUNNING")
 FINAL = ("FINISHED", "FAILED", "KILLED")
-OWN_TYPE = "YARNKUBE"
 ALL_APPLICATIONS = "`yarnkube application -list -appStates ALL` shows those that exist."
 PATIENCE_SECONDS = 60
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 1
@@ -69,7 +68,7 @@ class Application:
 
     @property
     def type(self) -> str:
-        return str(self.spec["workload"]["kind"]).upper() if "workload" in self.spec else OWN_TYPE
+        return application_type(self.spec)
 
     @property
     def user(self) -> str:
@@ -81,7 +80,7 @@ class Application:
 
     @property
     def tags(self) -> list[str]:
-        return [f"{key}={value}" for key, value in self.metadata.get("labels", {}).items()]
+        return tags(self.metadata)
 
     @property
     def progress(self) -> float:
@@ -136,10 +135,6 @@ class Application:
         }
 
 
-def milliseconds(timestamp: str | None) -> int:
-    return int(datetime.fromisoformat(timestamp).timestamp() * 1000) if timestamp else 0
-
-
 def key_of(pod: Json) -> tuple[str, str]:
     metadata = pod["metadata"]
     return metadata["namespace"], metadata.get("annotations", {}).get(names.CHARGED_TO, "").partition("/")[0]
@@ -147,7 +142,7 @@ def key_of(pod: Json) -> tuple[str, str]:
 
 async def listed(caller: Caller, states: Collection[str]) -> list[Application]:
     """Oldest first. The server leaves out the other states, so a long history does not slow a list of live ones."""
-    unwanted = ",".join(f"status.state!={state}" for state in STATES if state not in states)
+    unwanted = ",".join(f"status.state!={state}" for state in APPLICATION_STATES if state not in states)
     found = map(Application.of, await caller.visible(OURS, names.APPLICATIONS, fieldSelector=unwanted))
     return sorted((each for each in found if each.state in states), key=lambda each: each.order)
 

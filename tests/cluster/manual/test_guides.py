@@ -191,6 +191,8 @@ def test_locality(cluster, kubectl, reader):
 
 def test_development(cluster, kubectl, reader):
     cluster.add_nodes(nodes(4))
+    # On a busy machine, an application could reach admission before the Queue that was applied with it.
+    reader.run("kubectl apply -f examples/1-* -f examples/2-*; kubectl wait --for=condition=Ready queues --all")
     assert "acl:\n      enable: false\n" in reader.follow(HELM_TRIAL)
     for example in ("wordcount", "scrub", "training"):
         await_state(kubectl, example, "FINISHED")

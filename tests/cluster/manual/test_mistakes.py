@@ -1,5 +1,7 @@
 """A first user's mistakes are answered with the cause and the cure, or with words that troubleshooting.md explains."""
 
+from unittest.mock import AsyncMock
+
 import pytest
 import yaml
 
@@ -102,6 +104,15 @@ def test_a_command_names_the_role_or_the_list_that_would_help(cluster, kubectl):
     assert "yarnkube application -list" in yarn.run("application", "-status", "wordcont").stderr
     assert "Give --namespace and --name" in refusal(cluster.run, "yarnkube", "ui", "--name=other")
     assert "nowhere" in refusal(cluster.run, "yarnkube", "ui", "--context=nowhere")
+
+
+def test_a_cluster_that_lacks_the_definitions_or_an_operator(cluster, kubectl, monkeypatch):
+    """The other tests need both, so the command asks for a version that is not served, and is out of patience."""
+    yarn = Yarn(cluster.kubeconfig, f"--namespace={kubectl.namespace}")
+    monkeypatch.setattr("yarnkube.remote.queues.OURS", f"/apis/{names.GROUP}/v0")
+    assert is_explained("is not installed in the cluster", yarn.fails(1, "queue", "-list", "all"))
+    monkeypatch.setattr("yarnkube.remote.applications.wait", AsyncMock(return_value=None))
+    assert "Check that yarnkube is running" in yarn.run("submit", "--image=busybox").stderr
 
 
 def test_why_tells_of_a_misspelt_template_annotation_or_scheduler(cluster, kubectl):
