@@ -20,7 +20,8 @@ install: .venv/installed .tools/kubernetes/installed
 demo: install
 	hack/demo
 
-test: install lint
+test:
+	$(MAKE) --no-print-directory --jobs=2 install lint
 	$(BIN)/pytest --numprocesses=$(WORKERS)
 
 # The tests that need no cluster.

@@ -49,10 +49,6 @@ class Kubectl:
         style = "json" if isinstance(patch, list) else "merge"
         return self("patch", kind, name, f"--type={style}", f"--patch={json.dumps(patch)}", *flags)
 
-    def delete_all(self, collection: str) -> None:
-        """Everything at an API path, in one request and with no grace period."""
-        self("delete", f"--raw={collection}?gracePeriodSeconds=0")
-
 
 def _stream(manifests: Sequence[Json]) -> str:
     return "\n".join(map(json.dumps, manifests))

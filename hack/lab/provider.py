@@ -112,7 +112,9 @@ class Cluster(ABC):
 
     def run(self, *argv: str, stdin: str = "") -> str:
         """Run a command against the cluster, and return what it printed."""
-        result = subprocess.run(self.command(argv), env=self.environment(), input=stdin, capture_output=True, text=True)
+        # Collecting garbage is a fifth of the work in kubectl's short life.
+        environment = self.environment() | ({"GOGC": "off"} if argv[0] == "kubectl" else {})
+        result = subprocess.run(self.command(argv), env=environment, input=stdin, capture_output=True, text=True)
         if result.returncode:
             raise CommandError(argv, result.stderr or result.stdout)
         return result.stdout

@@ -1,4 +1,4 @@
-"""What a user sees of applications and queues through kubectl, and what they do to pods."""
+"""What a user sees of applications and queues, and what they do to pods."""
 
 from collections import Counter
 
@@ -9,13 +9,16 @@ from yarnkube.api import names
 
 
 def status(kubectl, application):
-    return kubectl.get("yapp", application).get("status", {})
+    path = f"/apis/{names.API_VERSION}/namespaces/{kubectl.namespace}/yarnapplications/{application}"
+    return kubectl.cluster.control_plane.request("GET", path).get("status", {})
 
 
 def pods(kubectl, application, task=None):
     """Ended ones too, by index and then by attempt."""
     selector = f"{names.APPLICATION}={application}" + (f",{names.TASK}={task}" if task else "")
-    return sorted(kubectl.items("pods", selector), key=lambda pod: (index(pod), name(pod)))
+    path = f"/api/v1/namespaces/{kubectl.namespace}/pods"
+    found = kubectl.cluster.control_plane.request("GET", path, labelSelector=selector)["items"]
+    return sorted(found, key=lambda pod: (index(pod), name(pod)))
 
 
 def live(kubectl, application, task=None):

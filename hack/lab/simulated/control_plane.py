@@ -10,12 +10,15 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Self
 
+import requests
 import yaml
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from lab.paths import KUBERNETES_BIN
+from lab.provider import CommandError
 from lab.simulated.services import Service
+from yarnkube.cluster.client import Json
 
 LOOPBACK = "127.0.0.1"
 ADMINISTRATOR = "admin"
@@ -65,6 +68,7 @@ class ControlPlane:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
         self._authority = directory / "pki" / "apiserver.crt"
+        self._tokens = directory / "tokens.csv"  # The administrator's is the first.
         self.etcd = Service(directory, "etcd")
         self.api_server = Service(directory, "kube-apiserver")
         self.controller_manager = Service(directory, "kube-controller-manager")
@@ -87,7 +91,8 @@ class ControlPlane:
         """Start it from nothing, and write the administrator's credentials to `kubeconfig`."""
         (self._directory / "ports.json").write_text(json.dumps(asdict(Ports.free())))
         self._define_etcd()
-        self._define_api_server(self._issue_tokens(kubeconfig))
+        self._issue_tokens(kubeconfig)
+        self._define_api_server()
         self._define_client(
             self.controller_manager,
             "--use-service-account-credentials",
@@ -106,6 +111,21 @@ class ControlPlane:
         self.api_server.start()
         self.api_server.wait_until(lambda: answers(f"{self.api_url}/readyz", self._authority))
 
+    def request(self, method: str, path: str, body: Json | None = None, **query: str) -> Json:
+        """As the administrator. It is for what tests do most often, and saves starting kubectl."""
+        token = self._tokens.read_text().partition(",")[0]
+        with requests.Session() as session:
+            session.trust_env, session.verify = False, str(self._authority)
+            session.headers["Authorization"] = f"Bearer {token}"
+            try:
+                reply = session.request(method, f"{self.api_url}{path}", params=query, json=body, timeout=120)
+            except requests.RequestException as error:
+                raise CommandError([method, path], str(error)) from error
+        if not reply.ok:
+            raise CommandError([method, path], reply.text)
+        answer: Json = reply.json()
+        return answer
+
     def write_kubeconfig(self, path: Path, token: str) -> None:
         name = "simulated"
         cluster = {"server": self.api_url, "certificate-authority": str(self._authority)}
@@ -120,18 +140,16 @@ class ControlPlane:
         path.touch(mode=0o600)
         path.write_text(yaml.safe_dump(config))
 
-    def _issue_tokens(self, kubeconfig: Path) -> Path:
+    def _issue_tokens(self, kubeconfig: Path) -> None:
         users = [(kubeconfig, ADMINISTRATOR, ",system:masters")]
         users += [
             (self._kubeconfig(each), f"system:{each.name}", "") for each in (self.controller_manager, self.scheduler)
         ]
-        tokens = self._directory / "tokens.csv"
-        with tokens.open("w") as table:
+        with self._tokens.open("w") as table:
             for path, user, group in users:
                 token = secrets.token_hex(16)
                 self.write_kubeconfig(path, token)
                 table.write(f"{token},{user},{user}{group}\n")
-        return tokens
 
     def _kubeconfig(self, service: Service) -> Path:
         return self._directory / f"{service.name}.kubeconfig"
@@ -149,7 +167,7 @@ class ControlPlane:
             "--unsafe-no-fsync",
         )
 
-    def _define_api_server(self, tokens: Path) -> None:
+    def _define_api_server(self) -> None:
         key = self._directory / "service-accounts.key"
         key.write_bytes(
             ec.generate_private_key(ec.SECP256R1()).private_bytes(
@@ -163,7 +181,7 @@ class ControlPlane:
             f"--advertise-address={LOOPBACK}",
             f"--secure-port={self.ports.api}",
             f"--cert-dir={self._authority.parent}",
-            f"--token-auth-file={tokens}",
+            f"--token-auth-file={self._tokens}",
             f"--service-account-key-file={key}",
             f"--service-account-signing-key-file={key}",
             "--service-account-issuer=https://kubernetes.default.svc",

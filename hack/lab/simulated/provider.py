@@ -4,6 +4,7 @@ import json
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from lab.kubectl import Kubectl
@@ -65,26 +66,28 @@ class SimulatedCluster(Cluster):
         self.kubectl.create(*manifests)
 
         def all_started() -> bool:
-            present = self.kubectl.items("nodes")
+            present = self.control_plane.request("GET", "/api/v1/nodes")["items"]
             return wanted <= {node["metadata"]["name"] for node in present if not nodes.is_starting(node)}
 
         wait_for("the nodes to be Ready", all_started)
 
     def add_namespace(self, name: str) -> None:
-        self.kubectl("create", "namespace", name)
+        self.control_plane.request("POST", "/api/v1/namespaces", {"metadata": {"name": name}})
         self._await_service_account(name)
 
     def empty(self) -> None:
         """Remove the namespaces that were added, with their work, and every queue, label and node."""
         kept = f"kubernetes.io/metadata.name notin (default,kube-system,kube-public,kube-node-lease,{NAMESPACE})"
-        added = [each for each in self.kubectl.items("namespaces", kept) if each["status"]["phase"] == "Active"]
-        for name in (each["metadata"]["name"] for each in added):
+        request = self.control_plane.request
+        delete = partial(request, "DELETE", gracePeriodSeconds="0")
+        added = request("GET", "/api/v1/namespaces", labelSelector=kept, fieldSelector="status.phase=Active")
+        for name in (each["metadata"]["name"] for each in added["items"]):
             # This keeps new pods out at once, but Kubernetes takes five seconds to begin on the old ones.
-            self.kubectl("delete", "namespace", name, "--wait=false")
-            self.kubectl.delete_all(f"/apis/{API_VERSION}/namespaces/{name}/yarnapplications")
-            self.kubectl.delete_all(f"/api/v1/namespaces/{name}/pods")
+            delete(f"/api/v1/namespaces/{name}")
+            delete(f"/apis/{API_VERSION}/namespaces/{name}/yarnapplications")
+            delete(f"/api/v1/namespaces/{name}/pods")
         for collection in ("/api/v1/nodes", f"/apis/{API_VERSION}/queues", f"/apis/{API_VERSION}/nodelabels"):
-            self.kubectl.delete_all(collection)
+            delete(collection)
 
     def install(self, options: Options) -> None:
         """Install or upgrade the chart. Values that are not given go back to their defaults."""
@@ -160,5 +163,7 @@ class SimulatedCluster(Cluster):
 
     def _await_service_account(self, namespace: str) -> None:
         """A namespace takes no pod until the controller manager has given it one."""
-        kubectl = self.kubectl.within(namespace)
-        self.control_plane.controller_manager.wait_until(lambda: kubectl.exists("serviceaccount", "default"))
+        plane, path = self.control_plane, f"/api/v1/namespaces/{namespace}/serviceaccounts"
+        plane.controller_manager.wait_until(
+            lambda: bool(plane.request("GET", path, fieldSelector="metadata.name=default")["items"])
+        )
