@@ -131,7 +131,7 @@ def node(
         session.run(partial(nodes.status, host=status), not_found=0 if session.output == "text" else MINUS_ONE)
     else:
         wanted = nodes.STATES if everything else capitals(states) or ["RUNNING"]
-        session.run(partial(nodes.listing, states=wanted, details=details))
+        session.run(partial(nodes.listing, states=wanted, details=details, as_text=session.output == "text"))
 
 
 @click.command(cls=YarnCommand)

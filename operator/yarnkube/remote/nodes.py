@@ -1,6 +1,6 @@
 """`yarn node`. No object records a node's partition or usage, so they are worked out by the operator's own rules."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -26,6 +26,7 @@ from yarnkube.remote.reports import Report
 STATES = ("NEW", "RUNNING", "UNHEALTHY", "DECOMMISSIONED", "LOST", "REBOOTED", "DECOMMISSIONING", "SHUTDOWN")
 WIDTHS = (16, 15, 17, 28)
 HEADER = ("Node-Id", "Node-State", "Node-Http-Address", "Number-of-Running-Containers")
+TABLE = "application/json;as=Table;g=meta.k8s.io;v=v1"
 HOLDING_ROOM = f"spec.schedulerName={names.SCHEDULER},spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"
 
 
@@ -83,27 +84,42 @@ async def survey(caller: Caller) -> Fleet:
     return Fleet(machines, labels, topology, notes)
 
 
-async def containers(caller: Caller, selector: str = "") -> list[Json]:
+async def containers(caller: Caller, node: str | None = None) -> list[Json]:
     """The pods that hold room for a queue."""
-    return await caller.items(f"{CORE}/pods", fieldSelector=HOLDING_ROOM + selector)
+    return await caller.items(f"{CORE}/pods", fieldSelector=HOLDING_ROOM + (f",spec.nodeName={node}" if node else ""))
+
+
+async def _counts(caller: Caller) -> Counter[str]:
+    """How many of them each node has. As rows of a table they are a small part of the bytes."""
+    table = await caller.get(
+        f"{CORE}/pods", TABLE, fieldSelector=HOLDING_ROOM, includeObject="None", resourceVersion="0"
+    )
+    column = [each["name"] for each in table["columnDefinitions"]].index("Node")
+    return Counter(row["cells"][column] for row in table["rows"] or ())
+
+
+async def _usage(caller: Caller) -> tuple[Counter[str], dict[str, Resources]]:
+    by_node = defaultdict(list)
+    for pod in await containers(caller):
+        by_node[pod["spec"]["nodeName"]].append(pod)
+    counts = Counter({name: len(pods) for name, pods in by_node.items()})
+    return counts, {name: size(pods) for name, pods in by_node.items()}
 
 
 def size(pods: Collection[Json]) -> Resources:
     return sum((footprints.of(pod).size for pod in pods), NOTHING)
 
 
-async def listing(caller: Caller, states: Collection[str], details: bool) -> Report:
+async def listing(caller: Caller, states: Collection[str], details: bool, as_text: bool) -> Report:
     for state in states:
         if state not in STATES:
             raise NotFound(
                 f"The node state {state} is invalid.\n"
                 f"The valid node state can be one of the following: {','.join(STATES)}."
             )
-    fleet, pods = await survey(caller), await containers(caller)
-    by_node = defaultdict(list)
-    for pod in pods:
-        by_node[pod["spec"]["nodeName"]].append(pod)
-    summaries = (_summary(machine, by_node[name]) for name, machine in fleet.machines.items())
+    fleet = await survey(caller)
+    counts, used = (await _counts(caller), {}) if as_text and not details else await _usage(caller)
+    summaries = (_summary(machine, counts[name], used.get(name, NOTHING)) for name, machine in fleet.machines.items())
     found = [each for each in summaries if each["state"] in states]
     lines = [f"Total Nodes:{len(found)}", text.row(WIDTHS, HEADER)]
     for each in found:
@@ -124,7 +140,8 @@ async def status(caller: Caller, host: str) -> Report:
     fleet = await survey(caller)
     if not (machine := fleet.find(host)):
         raise NotFound(f"Could not find the node report for node id : {host}")
-    summary = _summary(machine, await containers(caller, f",spec.nodeName={machine.info.name}"))
+    pods = await containers(caller, machine.info.name)
+    summary = _summary(machine, len(pods), size(pods))
     heard = datetime.fromtimestamp(summary["lastHealthUpdate"] / 1000).astimezone()
     entries = {
         "Node-Id": summary["id"],
@@ -146,15 +163,15 @@ async def status(caller: Caller, host: str) -> Report:
     return Report(summary, ["Node Report : ", *text.entries(entries), ""], fleet.notes)
 
 
-def _summary(machine: Machine, pods: Collection[Json]) -> Json:
-    info, used, ready = machine.info, size(pods), machine.ready
+def _summary(machine: Machine, count: int, used: Resources) -> Json:
+    info, ready = machine.info, machine.ready
     return {
         "id": info.name,
         "rack": f"/{info.rack}",
-        "state": machine.state(len(pods)),
+        "state": machine.state(count),
         "lastHealthUpdate": milliseconds(ready.get("lastHeartbeatTime")),
         "healthReport": "" if ready.get("status") == "True" else ready.get("message", ""),
-        "numContainers": len(pods),
+        "numContainers": count,
         "usedMemoryMB": used.memory,
         "totalMemoryMB": info.capacity.memory,
         "usedVirtualCores": used.cpu / VCORE,

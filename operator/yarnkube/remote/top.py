@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from yarnkube.cluster.client import Json
-from yarnkube.core.resources import NOTHING, VCORE
+from yarnkube.core.resources import NOTHING, VCORE, Resources
 from yarnkube.remote import applications, nodes, text
 from yarnkube.remote.applications import Application
 from yarnkube.remote.caller import Caller, if_allowed
@@ -33,7 +33,8 @@ class Filter:
 
 
 async def snapshot(caller: Caller, chosen: Filter) -> Report:
-    live = list(filter(chosen.admits, await applications.listed(caller, applications.LIVE)))
+    everything = await applications.listed(caller, applications.LIVE)
+    live = list(filter(chosen.admits, everything))
     rows = sorted((each.summary() for each in live), key=lambda row: -row["runningContainers"])
     totals = {
         key: sum(row[key] for row in rows)
@@ -42,12 +43,7 @@ async def snapshot(caller: Caller, chosen: Filter) -> Report:
     states, free = None, None
     if not caller.is_confined:
         with if_allowed():
-            machines, pods = (await nodes.survey(caller)).machines, await nodes.containers(caller)
-            held = Counter(pod["spec"]["nodeName"] for pod in pods)
-            states = Counter(machine.state(held[name]) for name, machine in machines.items())
-            usable = {name: machine for name, machine in machines.items() if not machine.info.closed}
-            taken = nodes.size([pod for pod in pods if pod["spec"]["nodeName"] in usable])
-            free = sum((machine.info.capacity for machine in usable.values()), NOTHING) - taken
+            states, free = await _nodes_and_room(caller, everything)
     running = sum(each.state == "RUNNING" for each in live)
     users = len({each.user for each in live})
     lines = [
@@ -64,6 +60,16 @@ async def snapshot(caller: Caller, chosen: Filter) -> Report:
         *map(_line, rows),
     ]
     return Report(totals | {"nodes": states, "apps": rows}, list(map(text.printable, lines)))
+
+
+async def _nodes_and_room(caller: Caller, live: list[Application]) -> tuple[Counter[str], Resources]:
+    """The applications' statuses say what is taken, so only closed nodes' pods need listing."""
+    states, free = Counter[str](), NOTHING - sum((each.held for each in live), NOTHING)
+    for name, machine in (await nodes.survey(caller)).machines.items():
+        pods = await nodes.containers(caller, name) if machine.info.closed else []
+        states[machine.state(len(pods))] += 1
+        free += nodes.size(pods) if machine.info.closed else machine.info.capacity
+    return states, free
 
 
 def _census(states: Counter[str]) -> str:
