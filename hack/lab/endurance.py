@@ -128,5 +128,6 @@ def churn(minutes: int) -> None:
         uvloop.run(measure(cluster))
 
 
-unwind_on_sigterm()
-main(prog_name="hack/endure")
+if __name__ == "__main__":
+    unwind_on_sigterm()
+    main(prog_name="hack/endure")

@@ -5,7 +5,6 @@ import subprocess
 from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
-from unittest.mock import patch
 
 import click
 import pytest
@@ -43,9 +42,7 @@ def parse(command, words):
 
 def accept(program, *words):
     if program in MODULES:
-        with patch.object(click.Group, "main"):  # A `__main__` may run as it is imported.
-            command = import_module(MODULES[program]).main
-        parse(command, list(words))
+        parse(import_module(MODULES[program]).main, list(words))
     elif program == "make":
         subprocess.run(["make", "--dry-run", *words], check=True, capture_output=True)
     elif program == ".venv/bin/pytest":

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from lab.bench import latency, locality, rates, scale
+from lab.bench import agent, latency, locality, rates, scale, strains
 from lab.bench.backlogs import BindingsOnly, KubeSchedulerBacklog, YarnkubeBacklog
 from lab.bench.contenders import (
     PODS_ON_A_NODE,
@@ -28,7 +28,7 @@ from lab.tools import KUBERNETES_VERSION
 
 POSITIVE = click.IntRange(min=1)
 ROUNDS = click.option("--rounds", type=POSITIVE, default=5, show_default=True)
-BURST = Workload(applications=50, containers=100, nodes=500)
+BURST = Workload(applications=100, containers=100, nodes=500)
 
 
 @click.group(invoke_without_command=True)
@@ -47,7 +47,7 @@ def sized(command: Callable[..., None]) -> Callable[..., None]:
 
 def resized(workload: Workload, changes: dict[str, Any]) -> Workload:
     workload = replace(workload, **{key: value for key, value in changes.items() if value})
-    if workload.pods + workload.containers > workload.nodes * PODS_ON_A_NODE:
+    if workload.pods + workload.warm_up.pods > workload.nodes * PODS_ON_A_NODE:
         raise click.UsageError(f"{workload} and a warm-up do not fit, at {PODS_ON_A_NODE} pods a node: raise --nodes")
     return workload
 
@@ -73,10 +73,17 @@ race("burst", "From submission to bound pods.", BURST, [KubeScheduler(), Yarnkub
 race("backlog", "Plain pods that already wait.", BURST, [KubeSchedulerBacklog(), YarnkubeBacklog(), BindingsOnly()])
 race("polling", "A burst while every endpoint is polled.", Workload(100, 100, 5000), [Crowded(), Polled()])
 race("policy", "What the admission policy adds to a pod.", BURST, [BoundPods(), BoundPodsUnderPolicy()])
+race("splits", "One application of many splits.", Workload(1, 20_000, 1000), [Yarnkube(), strains.WithSplits()])
+race("affinity", "Pods that must not share a node.", BURST, [strains.JobsApart(), strains.YarnkubeApart()])
+race(
+    "storm", "Every pod ends at once, and as many follow.", BURST, [strains.JobsInAStorm(), strains.YarnkubeInAStorm()]
+)
 study("single", "One container on a quiet cluster.", latency.study)
 study("core", "The core's rate beside Hadoop's. Needs Java 17 and Maven.", rates.beside_hadoop)
 study("growth", "The core's rate on ten times the nodes and queues.", rates.scaling)
 study("blocked", "A new application beside 100,000 blocked containers.", rates.blocked)
+study("preemption", "The longest pass while a full cluster is shared out again.", rates.preemption)
+study("agent", "What the agent adds to a container's start. Needs kind.", agent.study)
 
 
 @main.command("locality")
@@ -94,5 +101,6 @@ def at_scale(**changes: Any) -> None:
     click.echo(scale.study(resized(scale.LARGE, changes)))
 
 
-unwind_on_sigterm()
-main(prog_name="hack/bench")
+if __name__ == "__main__":
+    unwind_on_sigterm()
+    main(prog_name="hack/bench")

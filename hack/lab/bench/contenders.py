@@ -2,9 +2,9 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Awaitable, Iterable, Iterator
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lab.provider import RELEASE
@@ -13,6 +13,7 @@ from yarnkube.api.names import API_VERSION
 from yarnkube.cluster.client import Client, Json
 
 CONCURRENT_REQUESTS = 32
+WARM_UP_PODS = 100  # At most.
 PODS_ON_A_NODE = 40  # A played node's four cores, at 100m each.
 POD_SPEC: Json = {
     "restartPolicy": "Never",
@@ -32,6 +33,14 @@ class Workload:
         return self.applications * self.containers
 
     @property
+    def warm_up(self) -> "Workload":
+        return replace(self, applications=1, containers=min(self.containers, WARM_UP_PODS))
+
+    @property
+    def names(self) -> list[str]:
+        return [f"work-{number}" for number in range(self.applications)]
+
+    @property
     def node_names(self) -> list[str]:
         return [f"node-{number}" for number in range(self.nodes)]
 
@@ -43,6 +52,7 @@ class Workload:
 class Contender(ABC):
     name: str
     path: str  # Where its manifests go, given a {namespace}.
+    waves = 1  # How many times over it runs the workload's pods. Only the last is timed.
 
     def prepare(self, cluster: SimulatedCluster) -> None:
         """By default the cluster is left with nothing of yarnkube's that could slow a rival down."""
@@ -60,6 +70,10 @@ class Contender(ABC):
     def credentials(self, cluster: SimulatedCluster) -> Path:
         return cluster.kubeconfig
 
+    def template(self, name: str) -> Json:
+        """That of one application's pods."""
+        return {"spec": POD_SPEC}
+
     @abstractmethod
     def manifests(self, workload: Workload) -> Iterable[Json]: ...
 
@@ -68,16 +82,20 @@ class Contender(ABC):
         await post_all(client, ((path, body) for body in self.manifests(workload)))
 
     async def release(self, cluster: SimulatedCluster, client: Client, namespace: str, workload: Workload) -> bool:
-        """Set a backlog going, if that is what `submit` made. It is then timed from its first binding."""
+        """Set a backlog or a later wave going, if there is one. It is then timed from its first binding."""
         return False
 
 
-async def post_all(client: Client, requests: Iterator[tuple[str, Json]]) -> None:
+async def concurrently(requests: Iterator[Awaitable[object]]) -> None:
     async def send_the_rest() -> None:
-        for path, body in requests:
-            await client.send("POST", path, body, fieldValidation="Ignore")
+        for request in requests:
+            await request
 
     await asyncio.gather(*(send_the_rest() for _ in range(CONCURRENT_REQUESTS)))
+
+
+async def post_all(client: Client, requests: Iterator[tuple[str, Json]]) -> None:
+    await concurrently(client.send("POST", path, body, fieldValidation="Ignore") for path, body in requests)
 
 
 class Yarnkube(Contender):
@@ -90,10 +108,9 @@ class Yarnkube(Contender):
         cluster.start_operator()
 
     def manifests(self, workload: Workload) -> Iterable[Json]:
-        spec = {"tasks": [{"name": "work", "count": workload.containers, "template": {"spec": POD_SPEC}}]}
-        return (
-            manifest(API_VERSION, "YarnApplication", f"work-{number}", spec) for number in range(workload.applications)
-        )
+        for name in workload.names:
+            task = {"name": "work", "count": workload.containers, "template": self.template(name)}
+            yield manifest(API_VERSION, "YarnApplication", name, {"tasks": [task]})
 
 
 class KubeScheduler(Contender):
@@ -101,8 +118,8 @@ class KubeScheduler(Contender):
     path = "/apis/batch/v1/namespaces/{namespace}/jobs"
 
     def manifests(self, workload: Workload) -> Iterable[Json]:
-        spec = {"parallelism": workload.containers, "completions": workload.containers, "template": {"spec": POD_SPEC}}
-        return (manifest("batch/v1", "Job", f"work-{number}", spec) for number in range(workload.applications))
+        size = {"parallelism": workload.containers, "completions": workload.containers}
+        return (manifest("batch/v1", "Job", name, size | {"template": self.template(name)}) for name in workload.names)
 
 
 class BoundPods(Contender):

@@ -27,6 +27,14 @@ PERIOD_SECONDS = 1
 ENDPOINTS = ["/metrics", *(path for method, path in LEADERS if method == "GET")]
 
 
+def as_reader(cluster: SimulatedCluster, namespace: str) -> tuple[dict[str, str], dict[str, str]]:
+    """The headers of one who may see everything, and for each endpoint a path that exists."""
+    token = cluster.kubectl.within(NAMESPACE)("create", "token", f"{RELEASE}-reader").strip()
+    application = cluster.kubectl.within(namespace).get(names.APPLICATIONS, "work-0")["status"]["applicationId"]
+    paths = {each: each.format(id="node-0" if each.startswith(f"{REST}/nodes") else application) for each in ENDPOINTS}
+    return {"Authorization": f"Bearer {token}"}, paths
+
+
 class Crowded(Yarnkube):
     """A tenth of the applications on record wait for a host that never comes, and the rest have ended."""
 
@@ -54,21 +62,18 @@ class Polled(Crowded):
 
     @asynccontextmanager
     async def alongside(self, cluster: SimulatedCluster) -> AsyncIterator[None]:
-        token = cluster.kubectl.within(NAMESPACE)("create", "token", f"{RELEASE}-reader").strip()
-        application = cluster.kubectl.within("crowd").get(names.APPLICATIONS, "work-0")["status"]["applicationId"]
+        headers, paths = as_reader(cluster, "crowd")
         waits: defaultdict[str, list[float]] = defaultdict(list)
 
         async def poll(session: aiohttp.ClientSession, endpoint: str) -> None:
-            path = endpoint.format(id="node-0" if endpoint.startswith(f"{REST}/nodes") else application)
             while True:
                 asked = time.perf_counter()
-                async with session.get(path) as response:
+                async with session.get(paths[endpoint]) as response:
                     async for _ in response.content.iter_any():
                         pass
                 waits[endpoint].append(waited := time.perf_counter() - asked)
                 await asyncio.sleep(PERIOD_SECONDS - waited)
 
-        headers = {"Authorization": f"Bearer {token}"}
         async with (
             aiohttp.ClientSession(cluster.web_url, headers=headers, raise_for_status=True) as session,
             asyncio.TaskGroup() as group,

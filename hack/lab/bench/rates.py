@@ -15,7 +15,8 @@ from lab.bench.report import spread
 from lab.bench.traces import Job, Task, Trace
 from lab.tables import table
 from yarnkube.controllers import collecting
-from yarnkube.core.applications import Container, Locality
+from yarnkube.core.applications import Action, Container, Locality
+from yarnkube.core.lifecycle import Outcome
 from yarnkube.core.nodes import Node
 
 WAVES = 2
@@ -23,6 +24,7 @@ WARM_UPS = 3
 USER_LIMITS = {"minimumUserLimitPercent": 25, "userLimitFactor": 2}
 HADOOPS_USER_LIMITS = {"minimum-user-limit-percent": 25, "user-limit-factor": 2}
 NEWCOMERS = 200
+SIZES = {f"{nodes} nodes, {leaves} queues": (nodes, leaves) for nodes, leaves in ((500, 100), (5000, 1000))}
 
 
 @dataclass(slots=True)
@@ -102,9 +104,8 @@ def beside_hadoop(rounds: int) -> str:
 
 
 def scaling(rounds: int) -> str:
-    sizes = {f"{nodes} nodes, {leaves} queues": (nodes, leaves) for nodes, leaves in ((500, 100), (5000, 1000))}
     seeds = range(101, 101 + rounds)
-    return _compared([{name: measure(traces.backlog(seed, *size)) for name, size in sizes.items()} for seed in seeds])
+    return _compared([{name: measure(traces.backlog(seed, *size)) for name, size in SIZES.items()} for seed in seeds])
 
 
 def blocked(rounds: int) -> str:
@@ -119,6 +120,32 @@ def blocked(rounds: int) -> str:
         ],
     ]
     return table(["Median (least to most)", "Microseconds", "Against none blocked"], rows)
+
+
+def preemption(rounds: int) -> str:
+    rows = []
+    for name, size in SIZES.items():
+        results = [_shared_out(traces.backlog(seed, *size)) for seed in range(101, 101 + rounds)]
+        rows.append([name, *(spread(column, ".2f") for column in zip(*results, strict=True))])
+    return table(["Median (least to most)", "Longest pass, s", "CPU ms a preemption"], rows)
+
+
+def _shared_out(trace: Trace) -> tuple[float, float]:
+    """Half of the queues fill the cluster, and then the others want their guarantees, for two minutes."""
+    core = Core(trace, {}, {"preemption": {"enable": True}})
+    early = set(sorted({job.queue for job in trace.jobs})[::2])
+    times, preempted = [], 0
+    for second in range(120):
+        for job in trace.jobs if second in (0, 10) else ():
+            if (job.queue in early) == (second == 0):
+                core.submit(job)
+        start = time.thread_time()
+        decisions = core.scheduler.schedule(second)
+        times.append(time.thread_time() - start)
+        for victim in (decision.container for decision in decisions if decision.action is Action.PREEMPT):
+            core.runs[victim.ask.app.key].ended(victim, Outcome.LOST)
+            preempted += 1
+    return max(times[11:]), 1000 * sum(times[11:]) / preempted
 
 
 def _newcomer(seed: int, waiting: int) -> float:

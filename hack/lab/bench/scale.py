@@ -13,6 +13,7 @@ import uvloop
 
 from lab.bench import costs
 from lab.bench.contenders import Workload, Yarnkube, manifest, post_all
+from lab.bench.polling import as_reader
 from lab.bench.trials import prepared
 from lab.provider import wait_for
 from lab.simulated.provider import SimulatedCluster
@@ -23,14 +24,22 @@ from yarnkube.cluster.client import Client, Json
 LARGE = Workload(applications=10_000, containers=10, nodes=5000)
 IDLE_SECONDS = 120
 SETTLE_SECONDS = 45  # For the statuses to have had their round.
+REST_SECONDS = 2  # Between requests, which share one budget of the operator's time.
 PATIENCE_SECONDS = 1800
 PROBE_SECONDS = 0.25
 OURS = f"/apis/{names.API_VERSION}"
 COMMANDS = (
     "application -list",
     "application -status measured/work-0",
+    "application -appId measured/work-1 -updatePriority 1",
+    "application -appId measured/work-1 -changeQueue q0",
     "queue -list all",
+    "queue -status q0",
     "node -list",
+    "node -list -showDetails",
+    "node -status node-0",
+    "cluster --list-node-labels",
+    "rmadmin -refreshQueues",
     "top",
     "why measured/work-0",
 )
@@ -49,7 +58,7 @@ def study(workload: Workload) -> str:
                 for step in steps:
                     step()
             seconds, spent = time.monotonic() - began, costs.cpu_milliseconds(cluster)["operator"] - cpu
-            figures = f"{seconds:.1f}", f"{spent / 10 / seconds:.1f}", f"{max(pauses, default=0):.2f}"
+            figures = f"{seconds:.2f}", f"{spent / 10 / seconds:.1f}", f"{max(pauses, default=0):.2f}"
             rows.append([name, *figures, f"{costs.resident_mib(cluster.operator):.0f}"])
             click.echo(" | ".join(rows[-1]), err=True)
 
@@ -63,9 +72,14 @@ def study(workload: Workload) -> str:
         measure("Idle", partial(time.sleep, IDLE_SECONDS))
         for command in COMMANDS:
             measure(f"`yarnkube {command}`", partial(cluster.run, "yarnkube", *command.split()))
+        headers, paths = as_reader(cluster, "measured")
+        for endpoint, path in paths.items():
+            time.sleep(REST_SECONDS)
+            measure(f"`GET {endpoint}`", partial(_fetch, cluster.web_url + path, headers))
         measure("Relabel a fifth of the nodes", partial(_relabel, cluster, workload.node_names[::5]))
         cluster.operator.stop()
         measure("Cold start, until it leads", cluster.operator.start, await_pods)
+        measure("`yarnkube application -kill`", partial(cluster.run, "yarnkube", "app", "-kill", "measured/work-1"))
     return table([str(workload), "Seconds", "Operator's CPU, %", "Longest pause, s", "Resident, MiB"], rows)
 
 
@@ -101,6 +115,11 @@ def _await(what: str, probe: Callable[[], bool]) -> None:
         return probe()
 
     wait_for(what, patiently, PATIENCE_SECONDS)
+
+
+def _fetch(url: str, headers: dict[str, str]) -> None:
+    with DIRECT.open(urllib.request.Request(url, headers=headers)) as reply:
+        reply.read()
 
 
 def _metric(cluster: SimulatedCluster, prefix: str) -> float:

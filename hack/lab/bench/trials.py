@@ -5,7 +5,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -64,7 +64,7 @@ def prepared(contender: Contender, workload: Workload) -> Iterator[SimulatedClus
 
 def run_trial(contender: Contender, workload: Workload) -> Trial:
     with prepared(contender, workload) as cluster:
-        uvloop.run(_seconds_until_bound(cluster, contender, "warm-up", replace(workload, applications=1)))
+        uvloop.run(_seconds_until_bound(cluster, contender, "warm-up", workload.warm_up))
         before = Costs.once_quiet(cluster)
         seconds = uvloop.run(_seconds_until_bound(cluster, contender, "measured", workload))
         return Trial(workload.pods, seconds, Costs.once_quiet(cluster).since(before))
@@ -80,7 +80,7 @@ async def _seconds_until_bound(
 
     def count(pod: Json) -> None:
         bound.setdefault(pod["metadata"]["uid"], time.perf_counter())
-        if len(bound) == workload.pods:
+        if len(bound) == workload.pods * contender.waves:
             finished.set()
 
     async with (
@@ -98,7 +98,8 @@ async def _seconds_until_bound(
                 await contender.submit(submitter, namespace, workload)
                 is_backlog = await contender.release(cluster, submitter, namespace, workload)
                 await finished.wait()
-                return max(bound.values()) - (min(bound.values()) if is_backlog else start)
+                times = sorted(bound.values())
+                return times[-1] - (times[-workload.pods] if is_backlog else start)
         except TimeoutError:
             raise LabError(
                 f"{contender.name} bound {len(bound)} of {workload.pods} pods in {PATIENCE_SECONDS} s"
