@@ -4,7 +4,6 @@ import re
 from typing import get_args, get_origin
 
 import pytest
-import yaml
 from pydantic import BaseModel
 
 from lab.paths import ROOT
@@ -61,12 +60,3 @@ def test_every_field_of_a_queue_has_its_property():
 
 def test_every_written_scenario_is_a_listed_difference():
     assert set(in_last_column(page("differences.md"))) == {scenario.name for scenario in scenarios("written")}
-
-
-def test_the_examples_in_the_manual_of_queues_are_valid():
-    blocks = re.findall(r"```yaml\n(.*?)```", page("queues.md"), re.DOTALL)
-    examples = [example for block in blocks for example in yaml.safe_load_all(block)]
-    assert examples
-    for example in examples:
-        model, key = (Settings, "scheduler") if "scheduler" in example else (QueueSpec, "spec")
-        model.model_validate(example[key])

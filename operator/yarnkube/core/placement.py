@@ -63,7 +63,8 @@ def leaf(tree: QueueTree, name: str, create: bool = True) -> Queue:
     if queue is None:
         leaves = [path for path, known in tree.by_path.items() if known.is_leaf and not known.removed]
         similar = get_close_matches(name if name.startswith(ROOT) else f"{ROOT}.{name}", leaves, 1, 0.8)
-        advice = f"Did you mean {similar[0]}?" if similar else "Set spec.queue to one from `kubectl get queues`."
+        advice = "Name one from `kubectl get queues`, in spec.queue or a pod's annotation yarnkube.dev/queue."
+        advice = f"Did you mean {similar[0]}?" if similar else advice
         raise InvalidQueue(f'the queue "{name}" does not exist, or is not Ready. {advice}')
     if not queue.is_leaf:
         raise InvalidQueue(f"queue {queue} is a parent, and applications run only in leaves. Name one below it.")

@@ -24,7 +24,8 @@ def check_submit(queue: Queue, policy: Policy, caller: Identity) -> None:
     if policy.acl_enable and not queue.admits_submitter(caller):
         raise AccessDenied(
             f"{caller} may not submit to queue {queue}: "
-            "neither acl.submit nor acl.administer admits them, there or on a queue above it."
+            "neither acl.submit nor acl.administer admits them, there or on a queue above it. "
+            "Add them to its acl.submit."
         )
     if queue.is_stopped:
         raise InvalidQueue(f"queue {queue} is {queue.state}, and accepts no applications.")

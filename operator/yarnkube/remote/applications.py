@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from yarnkube.api import names, quantities
-from yarnkube.api.yarn_terms import APPLICATION_STATES, application_type, tags
-from yarnkube.api.yarn_terms import milliseconds as milliseconds
+from yarnkube.api.yarn_terms import APPLICATION_STATES, application_type, milliseconds, tags
 from yarnkube.cluster import times
 from yarnkube.cluster.client import ApiError, Json
 from yarnkube.core.resources import VCORE, Resources

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from yarnkube.api import names
 from yarnkube.api.node_labels import NodeLabelSpec
 from yarnkube.api.settings import Settings
+from yarnkube.api.yarn_terms import NodeState, milliseconds, node_state, readiness
 from yarnkube.cluster import footprints, node_specs
 from yarnkube.cluster.client import Json
 from yarnkube.cluster.cpu_offers import Offers
@@ -18,12 +19,11 @@ from yarnkube.core.nodes import Node, NodeInfo
 from yarnkube.core.partitions import Topology
 from yarnkube.core.resources import NOTHING, VCORE, Resources
 from yarnkube.remote import text
-from yarnkube.remote.applications import milliseconds
 from yarnkube.remote.caller import CORE, OURS, Caller, if_allowed
 from yarnkube.remote.errors import NotFound
 from yarnkube.remote.reports import Report
 
-STATES = ("NEW", "RUNNING", "UNHEALTHY", "DECOMMISSIONED", "LOST", "REBOOTED", "DECOMMISSIONING", "SHUTDOWN")
+STATES = tuple(state.value for state in NodeState)
 WIDTHS = (16, 15, 17, 28)
 HEADER = ("Node-Id", "Node-State", "Node-Http-Address", "Number-of-Running-Containers")
 TABLE = "application/json;as=Table;g=meta.k8s.io;v=v1"
@@ -34,12 +34,7 @@ HOLDING_ROOM = f"spec.schedulerName={names.SCHEDULER},spec.nodeName!=,status.pha
 class Machine:
     info: NodeInfo
     label: str
-    ready: Json  # Its Ready condition.
-
-    def state(self, containers: int) -> str:
-        if self.ready.get("status") != "True":
-            return {"False": "UNHEALTHY", "Unknown": "LOST"}.get(self.ready.get("status", ""), "NEW")
-        return "RUNNING" if not self.info.closed else "DECOMMISSIONING" if containers else "DECOMMISSIONED"
+    body: Json
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,8 +73,7 @@ async def survey(caller: Caller) -> Fleet:
         node = Node(info.name, topology.default)
         node.describe(offers.describe(body, info, settings.cpu, *[specs[label].cpu] if label in specs else ()))
         topology.directory.add(node)
-        ready: Json = next((each for each in body["status"].get("conditions", ()) if each["type"] == "Ready"), {})
-        machines[info.name] = Machine(node.info, label, ready)
+        machines[info.name] = Machine(node.info, label, body)
     notes = [] if found else ["yarnkube's settings cannot be read, so racks and vcores assume the defaults."]
     return Fleet(machines, labels, topology, notes)
 
@@ -164,11 +158,11 @@ async def status(caller: Caller, host: str) -> Report:
 
 
 def _summary(machine: Machine, count: int, used: Resources) -> Json:
-    info, ready = machine.info, machine.ready
+    info, ready = machine.info, readiness(machine.body)
     return {
         "id": info.name,
         "rack": f"/{info.rack}",
-        "state": machine.state(count),
+        "state": node_state(machine.body, count).value,
         "lastHealthUpdate": milliseconds(ready.get("lastHeartbeatTime")),
         "healthReport": "" if ready.get("status") == "True" else ready.get("message", ""),
         "numContainers": count,

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from yarnkube.api.yarn_terms import node_state
 from yarnkube.cluster.client import Json
 from yarnkube.core.resources import NOTHING, VCORE, Resources
 from yarnkube.remote import applications, nodes, text
@@ -24,12 +25,15 @@ class Filter:
     types: Collection[str]
 
     def admits(self, application: Application) -> bool:
-        """A queue stands for all that are below it."""
         return (
-            (not self.queues or any(f".{queue}." in f".{application.queue}." for queue in self.queues))
+            (not self.queues or any(_is_below(application, queue) for queue in self.queues))
             and (not self.users or application.user in self.users)
             and (not self.types or application.type in self.types)
         )
+
+
+def _is_below(application: Application, queue: str) -> bool:
+    return f".{queue}." in f".{application.queue}."
 
 
 async def snapshot(caller: Caller, chosen: Filter) -> Report:
@@ -59,7 +63,9 @@ async def snapshot(caller: Caller, chosen: Filter) -> Report:
         COLUMNS.format(*HEADER.split()),
         *map(_line, rows),
     ]
-    return Report(totals | {"nodes": states, "apps": rows}, list(map(text.printable, lines)))
+    empty = [queue for queue in chosen.queues if not any(_is_below(each, queue) for each in everything)]
+    notes = [f'No application runs or waits in a queue "{queue}". `queue -list all` has the names.' for queue in empty]
+    return Report(totals | {"nodes": states, "apps": rows}, list(map(text.printable, lines)), notes)
 
 
 async def _nodes_and_room(caller: Caller, live: list[Application]) -> tuple[Counter[str], Resources]:
@@ -67,7 +73,7 @@ async def _nodes_and_room(caller: Caller, live: list[Application]) -> tuple[Coun
     states, free = Counter[str](), NOTHING - sum((each.held for each in live), NOTHING)
     for name, machine in (await nodes.survey(caller)).machines.items():
         pods = await nodes.containers(caller, name) if machine.info.closed else []
-        states[machine.state(len(pods))] += 1
+        states[node_state(machine.body, len(pods)).value] += 1
         free += nodes.size(pods) if machine.info.closed else machine.info.capacity
     return states, free
 

@@ -116,6 +116,7 @@ def test_top_and_why_show_a_queue_at_its_maximum(kubectl, yarn, user):
     bob = user("bob")
     assert [each["applicationType"] for each in bob.json("top", "-users", "bob", "-queues", "eng")["apps"]] == ["PODS"]
     assert bob.json("top", "-queues", "ops")["apps"] == []
+    assert 'in a queue "egn"' in bob.run("top", "-queues", "egn").stderr
 
     def figures():
         assert "root.eng uses (memory 8Gi, cpu 400m)" in yarn("why", big)
