@@ -273,9 +273,9 @@ class CheckedWorld(World):
         self.books, self.runs, self._warned = scheduler.books, {}, {}
         scheduler.configure(self.policy, self.labels, self.queues)
         for info in self.infos.values():
-            scheduler.put_node(info)
+            scheduler.fleet.put(info)
         for name, taken in self.outside.items():
-            scheduler.set_outside(name, taken, int(bool(taken)))
+            scheduler.fleet.set_outside(name, taken, int(bool(taken)))
         for key, before in old.items():
             if not before.state.is_final or before.app.containers():
                 self.runs[key] = self._rebuild(before)

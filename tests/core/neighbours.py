@@ -40,5 +40,5 @@ def outsider(world, name, app="", namespace=NAMESPACE, leaving=False, **marked):
     """Another scheduler's pod comes to the node, or with no `app` and no marks, goes."""
     traits = Traits(namespace, {"app": app}, marks(**marked) if marked else None, leaving) if app or marked else None
     world.books.neighbourhood.set_outsider(name, name, traits)
-    world.scheduler.set_outside(name, size(0, 0), int(bool(traits)))
+    world.scheduler.fleet.set_outside(name, size(0, 0), int(bool(traits)))
     world.settle()

@@ -7,7 +7,8 @@ from tests.core.world import ALICE, World, containers, label, master, node, node
 from yarnkube.core.acl import Acl, Identity, PriorityAcl
 from yarnkube.core.applications import Action, Locality
 from yarnkube.core.errors import AccessDenied, InvalidNodeLabel, InvalidQueue, TooManyApplications
-from yarnkube.core.lifecycle import Outcome, State, vet_move
+from yarnkube.core.lifecycle import Outcome, State
+from yarnkube.core.plans import vet_move
 from yarnkube.core.tasks import Attempt, Split
 
 

@@ -13,8 +13,9 @@ from yarnkube.core import audit
 from yarnkube.core.acl import EVERYBODY, Acl, Identity
 from yarnkube.core.applications import Action, Blacklist
 from yarnkube.core.config import ROOT, Allotment, Amount, LabelConfig, Policy, QueueConfig, Unit, Vector
-from yarnkube.core.lifecycle import Outcome, Plan, Run, State, vet
+from yarnkube.core.lifecycle import Outcome, Run, State
 from yarnkube.core.nodes import NodeInfo
+from yarnkube.core.plans import Plan, vet
 from yarnkube.core.pools import Shape
 from yarnkube.core.queue_edits import IMPLICIT_TREE
 from yarnkube.core.reasons import Reason
@@ -134,7 +135,7 @@ class World:
 
     def put(self, *infos):
         for info in infos:
-            self.scheduler.put_node(info)
+            self.scheduler.fleet.put(info)
         self.settle()
 
     def change(self, name, **fields):
@@ -143,12 +144,12 @@ class World:
     def remove(self, name):
         """The node goes, and its containers are lost."""
         lost = list(self.books.topology.nodes[name].containers)
-        self.scheduler.remove_node(name)
+        self.scheduler.fleet.remove(name)
         self.end(*lost, outcome=Outcome.LOST)
 
     def occupy(self, name, gb, cpu=0):
         """Set what another scheduler's pod takes of a node."""
-        self.scheduler.set_outside(name, size(gb, cpu), int(bool(gb or cpu)))
+        self.scheduler.fleet.set_outside(name, size(gb, cpu), int(bool(gb or cpu)))
         self.settle()
 
     # Applications.

@@ -6,7 +6,7 @@ from tests.hadoop import to_yarnkube
 from tests.hadoop.answers import Answer, Stage, State
 from tests.hadoop.scenario import DEFAULT, Size
 from yarnkube.cluster import pod_specs
-from yarnkube.core import audit, lifecycle, master_limits, queue_edits
+from yarnkube.core import audit, lifecycle, master_limits, plans, queue_edits
 from yarnkube.core.acl import Identity
 from yarnkube.core.applications import Action
 from yarnkube.core.errors import Refusal
@@ -33,7 +33,7 @@ class Cluster:
         labels = [spec.config(name) for name, spec in to_yarnkube.node_labels(scenario).items()]
         self.scheduler.configure(to_yarnkube.settings(scenario).policy(), labels, queues)
         for node in to_yarnkube.nodes(scenario):
-            self.scheduler.put_node(node)
+            self.scheduler.fleet.put(node)
         self.scheduler.apportion()
 
     def answer(self):
@@ -88,7 +88,7 @@ class Cluster:
         plan = spec.plan(f"application-{order}")
         owner = Identity(application.user, tuple(self.scenario.users[application.user]))
         try:
-            terms = lifecycle.vet(self.books, plan, owner)
+            terms = plans.vet(self.books, plan, owner)
         except Refusal:
             return None
         run = lifecycle.Run(self.scheduler, plan.name, order, owner, plan, terms)

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from tests.hadoop.record import DRIVER
 from tests.importing.commands import capacity, imported
-from yarnkube.core import lifecycle, submission
+from yarnkube.core import plans, submission
 from yarnkube.core.acl import Identity
 from yarnkube.core.errors import Refusal
 from yarnkube.core.nodes import NodeInfo
@@ -184,7 +184,7 @@ def _landings(books, answer, users):
         for user, letter in zip(users, letters, strict=True):
             theirs = queues[ord(letter) - ord("a")].replace("%", user.user)
             try:
-                mine = lifecycle.vet(books, lifecycle.Plan("probe", (TaskPlan("work"),), queue=name), user).queue.path
+                mine = plans.vet(books, plans.Plan("probe", (TaskPlan("work"),), queue=name), user).queue.path
             except Refusal:
                 mine = ""
             yield Fact(("submit", name, user.user), theirs, mine, theirs == mine)

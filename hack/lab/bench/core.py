@@ -8,8 +8,9 @@ from yarnkube.api.queues import QueueSpec
 from yarnkube.api.settings import Settings
 from yarnkube.core.acl import Identity
 from yarnkube.core.applications import Container
-from yarnkube.core.lifecycle import Outcome, Plan, Run, vet
+from yarnkube.core.lifecycle import Outcome, Run
 from yarnkube.core.nodes import NodeInfo
+from yarnkube.core.plans import Plan, vet
 from yarnkube.core.pools import Shape
 from yarnkube.core.resources import VCORE, Resources
 from yarnkube.core.scheduler import Scheduler
@@ -36,7 +37,7 @@ class Core:
         policy = Settings.model_validate(settings or {}).policy()
         self.scheduler.configure(policy, [], {path: spec.config() for path, spec in specs.items()})
         for number, host in enumerate(self._hosts):
-            self.scheduler.put_node(NodeInfo(host, SLOT * trace.slots, rack=f"r{number % trace.racks}"))
+            self.scheduler.fleet.put(NodeInfo(host, SLOT * trace.slots, rack=f"r{number % trace.racks}"))
 
     def submit(self, job: Job, size: Resources = SLOT, relax_locality: bool = True) -> Run:
         order, owner = len(self.runs), Identity(job.user)

@@ -22,6 +22,7 @@ WORKLOADS = {"even, 70%": (0.7, 0), "even, 90%": (0.9, 0), "hot, 70%": (0.7, 1.2
 OURS: dict[str, dict[str, Any]] = {
     "default": {},
     "minLocalityWait: 3s": {"minLocalityWait": "3s"},
+    "minLocalityWait: 4s": {"minLocalityWait": "4s"},
     "nodeLocalityDelay: 40": {"nodeLocalityDelay": 40},
 }
 FAIR_ORDER = {"ordering-policy": "fair"}

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from yarnkube.api.fields import Count, LabelChoice, Model, Priority, Seconds
 from yarnkube.api.templates import PodTemplate
 from yarnkube.core import applications, tasks
-from yarnkube.core.lifecycle import Plan
+from yarnkube.core.plans import Plan
 from yarnkube.core.tasks import MASTER, TaskPlan
 
 MOST_TASKS = 100

@@ -80,7 +80,7 @@ def check(
     status is 1 if there is an error, or if the user's application would be refused.
     """
     from yarnkube.core.acl import Identity
-    from yarnkube.core.lifecycle import Plan
+    from yarnkube.core.plans import Plan
     from yarnkube.offline import display, findings, limits, rights
 
     if not user and (groups or queue or node_label or priority is not None):

@@ -42,7 +42,7 @@ class Inventory:
         if name in self.nodes and self.nodes[name]["metadata"]["uid"] == uid:
             del self.nodes[name]
             self.cpu.forget(name)
-            self._scheduler.remove_node(name)
+            self._scheduler.fleet.remove(name)
 
     def pause(self, name: str, reason: str) -> None:
         """Keep containers off a node with a CPU limit, or with no reason, let them on again."""
@@ -70,12 +70,12 @@ class Inventory:
         taken = node.outside + size * sign
         taken = Resources(taken.memory, self.cpu.count_outside(name, size.cpu * sign), taken.other)
         if sign or taken != node.outside:
-            self._scheduler.set_outside(name, taken, node.outside_count + sign)
+            self._scheduler.fleet.set_outside(name, taken, node.outside_count + sign)
 
     def _put(self, node: Json) -> None:
         settings, info = self.settings, node_specs.describe(node, self.settings)
         label = self._labels.get(self._scheduler.books.topology.label_of(info, settings.accept_unknown_node_labels))
-        self._scheduler.put_node(self.cpu.describe(node, info, settings.cpu, *[label.cpu] if label else ()))
+        self._scheduler.fleet.put(self.cpu.describe(node, info, settings.cpu, *[label.cpu] if label else ()))
         self._count(info.name, NOTHING, 0)
         for listener in self.listeners:
             listener(node)

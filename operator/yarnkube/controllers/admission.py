@@ -8,10 +8,10 @@ from yarnkube.cluster.client import Json
 from yarnkube.controllers import submissions
 from yarnkube.controllers.records import stored_terms
 from yarnkube.controllers.submissions import InvalidSpec
-from yarnkube.core import lifecycle, placement, submission
+from yarnkube.core import placement, plans, submission
 from yarnkube.core.books import Books
 from yarnkube.core.errors import InvalidNodeLabel, Refusal
-from yarnkube.core.lifecycle import Terms
+from yarnkube.core.plans import Terms
 from yarnkube.core.reasons import some
 
 
@@ -51,7 +51,7 @@ def validate(books: Books, request: Json) -> None:
     terms = _terms(books, old)
     queue = terms.queue
     if after.queue and after.queue != before.queue:
-        queue = lifecycle.vet_move(books, terms, submissions.owner(old), after.queue, caller)
+        queue = plans.vet_move(books, terms, submissions.owner(old), after.queue, caller)
     if after.priority != before.priority or (after.priority is not None and queue is not terms.queue):
         submission.priority(queue, books.policy, caller, after.priority)
 

@@ -21,7 +21,8 @@ from yarnkube.controllers.statuses import Statuses
 from yarnkube.controllers.workloads import WorkloadRecord, Workloads
 from yarnkube.core.acl import Identity
 from yarnkube.core.errors import Refusal
-from yarnkube.core.lifecycle import Run, State, Terms
+from yarnkube.core.lifecycle import Run, State
+from yarnkube.core.plans import Terms
 from yarnkube.core.reasons import Reason
 from yarnkube.core.scheduler import Scheduler
 

@@ -12,9 +12,10 @@ from yarnkube.cluster.members import Ended, Key
 from yarnkube.controllers import kinship, submissions
 from yarnkube.controllers.kinship import Creator
 from yarnkube.controllers.namespaces import Namespaces, named_queue
-from yarnkube.core import lifecycle
+from yarnkube.core import plans
 from yarnkube.core.books import Books
-from yarnkube.core.lifecycle import Plan, State
+from yarnkube.core.lifecycle import State
+from yarnkube.core.plans import Plan
 
 POD_UID = "authentication.kubernetes.io/pod-uid"
 
@@ -57,7 +58,7 @@ class PodAdmission:
             # Pods may join what was accepted, wherever it has moved. Not so ownerless ones, each a submission.
             if source.kind == OWNERLESS or record is None or "finishTime" in record.get("status", {}):
                 plan = Plan(source.name, queue=queue, label=annotations.get(names.NODE_LABEL))
-                lifecycle.vet(self._books, plan, owner, is_counted=record is not None)
+                plans.vet(self._books, plan, owner, is_counted=record is not None)
             annotations |= submissions.stamp(owner) | {names.CHARGED_TO: str(membership)}
             annotations |= {names.QUEUE: queue} if queue else {}
         annotations.pop(names.CPU_AS_WRITTEN, None)
@@ -84,7 +85,7 @@ class PodAdmission:
             plan = Plan(
                 request["object"]["metadata"].get("name", ""), queue=queue, label=annotations.get(names.NODE_LABEL)
             )
-            lifecycle.vet(self._books, plan, caller, is_counted=True)
+            plans.vet(self._books, plan, caller, is_counted=True)
             annotations |= submissions.stamp(caller)
         if not template or annotations == (metadata.get("annotations") or {}):
             return []

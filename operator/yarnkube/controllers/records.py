@@ -16,7 +16,8 @@ from yarnkube.controllers.metering import Consumption, held_by
 from yarnkube.controllers.statistics import LAUNCH_SECONDS
 from yarnkube.controllers.statuses import LONGEST_MESSAGE, Subject, find_condition
 from yarnkube.core.books import Books
-from yarnkube.core.lifecycle import State, Terms
+from yarnkube.core.lifecycle import State
+from yarnkube.core.plans import Terms
 from yarnkube.core.reasons import Reason, some
 from yarnkube.core.scheduler import Scheduler
 

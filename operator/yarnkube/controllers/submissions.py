@@ -8,11 +8,11 @@ from yarnkube.api.applications import ApplicationSpec
 from yarnkube.api.fields import explain
 from yarnkube.cluster import pod_specs
 from yarnkube.cluster.client import Json
-from yarnkube.core import lifecycle, submission
+from yarnkube.core import plans, submission
 from yarnkube.core.acl import Identity
 from yarnkube.core.books import Books
 from yarnkube.core.errors import AccessDenied, Refusal
-from yarnkube.core.lifecycle import Terms
+from yarnkube.core.plans import Terms
 
 
 class InvalidSpec(Refusal):
@@ -51,7 +51,7 @@ def vet(books: Books, name: str, wanted: ApplicationSpec, caller: Identity) -> T
     for task, template in templates.items():
         if fields := ", ".join(pod_specs.unsupported(template)):
             raise InvalidSpec(f'the template of "{task}" has {fields}, which yarnkube does not support.')
-    terms = lifecycle.vet(books, wanted.plan(name), caller)
+    terms = plans.vet(books, wanted.plan(name), caller)
     for task, template in templates.items():
         submission.check_size(terms.queue, books.policy, task, pod_specs.size(template))
     return terms

@@ -21,9 +21,10 @@ from yarnkube.cluster.pods import Pod
 from yarnkube.cluster.writer import Writer
 from yarnkube.controllers import edits, identifiers, submissions
 from yarnkube.controllers.records import Figures, Record
-from yarnkube.core import lifecycle
+from yarnkube.core import plans
 from yarnkube.core.acl import Identity
-from yarnkube.core.lifecycle import Plan, State, Terms
+from yarnkube.core.lifecycle import State
+from yarnkube.core.plans import Plan, Terms
 from yarnkube.core.scheduler import Scheduler
 from yarnkube.core.workloads import Workload
 
@@ -106,7 +107,7 @@ class Workloads:
                 raise Ended(f"its application {membership.record} has ended.")
             queue = body["spec"].get("queue")
         plan = Plan(membership.name, queue=queue)
-        return self._begin(key, owner, plan, lifecycle.vet(self._scheduler.books, plan, owner), membership.kind)
+        return self._begin(key, owner, plan, plans.vet(self._scheduler.books, plan, owner), membership.kind)
 
     def _begin(self, key: Key, owner: Identity, plan: Plan, terms: Terms, kind: str) -> Group:
         record = self._records[key][0] if key in self._records else None

@@ -5,14 +5,13 @@ Each queue's turn is a generator that yields after every grant, so that its pare
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
 from heapq import heapify, heappop, heappush, heapreplace
 
 from yarnkube.core import delays, gangs, master_limits, ordering, user_limits
-from yarnkube.core.applications import Action, Ask, Container, Decision, Locality, Rank, Want
+from yarnkube.core.applications import Action, Ask, Container, Decision, Locality, Rank
 from yarnkube.core.books import Books
 from yarnkube.core.demand import Lane
-from yarnkube.core.locality import Choice, Wishes
+from yarnkube.core.holdouts import Holdouts
 from yarnkube.core.matching import Matching
 from yarnkube.core.nodes import Node
 from yarnkube.core.pools import Pool
@@ -23,9 +22,10 @@ GUARDED = 8  # How many of the first asks that a pass has to skip it guards agai
 
 
 class Pass:
-    def __init__(self, books: Books, reservations: Reservations) -> None:
+    def __init__(self, books: Books, reservations: Reservations, holdouts: Holdouts) -> None:
         self._books = books
         self._reservations = reservations
+        self._holdouts = holdouts
         self._number = 0  # Each partition is served under a number of its own.
         self._now = books.timers.now
         self._granted = 0
@@ -40,7 +40,7 @@ class Pass:
         books, pools = self._books, self._books.demand.pools
         for pool in pools.in_use.values():
             pool.count_offers(self._now)
-        self._review_delays()
+        self._holdouts.review()
         self._start(self._reservations.redeem())
         books.unsettled = False
         roomier, books.demand.roomier = books.demand.roomier, set()
@@ -49,7 +49,7 @@ class Pass:
         for pool in pools.in_use.values():
             pool.refresh()
         if finished:
-            self._park()
+            self._holdouts.park(self._declined)
         else:
             books.demand.roomier |= roomier
         return finished
@@ -81,6 +81,7 @@ class Pass:
             invited = guests.pop(share, ())
         elif not borrowing and share.is_idle and self._are_limited(invited, share):
             self._turned_away += invited
+            share.limits_a_user = True
             return
         self._books.demand.wake(invited)
         if share.lanes[borrowing]:
@@ -152,7 +153,7 @@ class Pass:
         choice = wishes.on_its_host(pool, self._number)
         if not choice and wishes.on_host and pool in self._matchings:
             choice = self._matchings[pool].make_room(wishes)
-        choice = choice or wishes.elsewhere(pool, Locality.NODE_LOCAL) or self._further(ask, wishes, pool)
+        choice = choice or wishes.elsewhere(pool, Locality.NODE_LOCAL) or self._holdouts.further(ask, wishes, pool)
         if not choice:
             self._decline(ask)
             if not ask.relax_locality:
@@ -168,20 +169,6 @@ class Pass:
             self._matchings[pool].add(container, wishes)
         self._start([container])
         return True
-
-    def _further(self, ask: Ask, wishes: Wishes, pool: Pool) -> Choice | None:
-        """Away from its hosts, if the delay allows. Those that would wait longest leave first."""
-        leavers = self._leavers(ask)
-        for ahead, want in leavers:
-            if self._patience(ask, ahead)[0] is Locality.NODE_LOCAL:
-                break
-            if node := wishes.in_its_rack(want, pool):
-                return want, node
-        if (level := self._patience(ask)[0]) is not Locality.NODE_LOCAL and (choice := wishes.elsewhere(pool, level)):
-            return choice
-        if leavers and self._most_patience(ask)[0] is Locality.OFF_SWITCH and (node := pool.any_node(wishes.allows)):
-            return leavers[0][1], node
-        return None
 
     def _decline(self, ask: Ask) -> None:
         delays.start_waiting(ask, self._now)
@@ -232,47 +219,6 @@ class Pass:
             self._books.decisions.append(Decision(Action.START, container))
             self._books.changed[container.ask.app] = None
 
-    def _leavers(self, ask: Ask) -> list[tuple[float, Want]]:
-        weighs_waits = self._books.policy.delays.by_task_times and ask.relax_locality and ask.app.queue.task_seconds
-        return self._books.demand.wishes(ask).worst_off() if weighs_waits else []
-
-    def _patience(self, ask: Ask, ahead: float = 0) -> tuple[Locality, float | None]:
-        return delays.patience(ask, self._books.policy.delays, self._books.topology.size, self._now, ahead)
-
-    def _most_patience(self, ask: Ask) -> tuple[Locality, float | None]:
-        """That of the container which is first to leave."""
-        leavers = self._leavers(ask)
-        return self._patience(ask, leavers[0][0] if leavers else 0)
-
-    def _park(self) -> None:
-        """An ask that declined is offered room again when its patience runs out, or a place that it wants is free."""
-        books = self._books
-        for ask, declined in self._declined.items():
-            if not ask.lanes:
-                continue
-            delays.start_waiting(ask, self._now)  # A node-local grant in another partition may have ended the wait.
-            level, seconds = self._most_patience(ask)
-            if declined == len(ask.pools):
-                books.demand.park(ask, level)
-            self._set_alarm(ask, seconds)
-
-    def _review_delays(self) -> None:
-        """An alarm is only an estimate, so an ask that would still hold out for its hosts stays parked."""
-        books = self._books
-        impatient, books.impatient = books.impatient, []
-        for ask in impatient:
-            if ask in books.demand.parked:
-                level, seconds = self._most_patience(ask)
-                if level is Locality.NODE_LOCAL:
-                    self._set_alarm(ask, seconds)
-                else:
-                    books.demand.wake([ask])
-
-    def _set_alarm(self, ask: Ask, seconds: float | None) -> None:
-        if not ask.alarm_set and seconds is not None:
-            ask.alarm_set = True
-            self._books.timers.after(seconds, partial(_ring, self._books, ask))
-
 
 def _by_next_share(share: Share, asks: Sequence[Ask]) -> dict[Share, list[Ask]]:
     """Asks at or below a share, by the child that leads to each; its own come under itself."""
@@ -291,9 +237,3 @@ def _is_stuck(share: Share, over_user_limit: set[Lane]) -> bool:
         if lane not in over_user_limit and not share.over_ceiling(pool.size) and (pool.refresh() or pool.eligible):
             return False
     return not share.queue.children
-
-
-def _ring(books: Books, ask: Ask) -> None:
-    ask.alarm_set = False
-    books.impatient.append(ask)
-    books.unsettled = True

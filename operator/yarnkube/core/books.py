@@ -1,5 +1,7 @@
 """The books: the one place where a container or a reservation is charged to its node, queues, user and application."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 
 from yarnkube.core import user_limits
@@ -27,7 +29,6 @@ class Books:
         self.changed: dict[Application, None] = {}  # Since the owner of their status last looked.
         self.unsettled = True  # Something has happened that could let a container start.
         self.freed: dict[Node, None] = {}  # Nodes with reservations, on which room has come free.
-        self.impatient: list[Ask] = []  # Their delay may have run out.
         self.passes = 0
         self._serials = count()
 
@@ -69,6 +70,15 @@ class Books:
         del container.node.containers[container]
         self._post(container, -1)
         self.neighbourhood.leave(container)
+
+    @contextmanager
+    def recharged(self, containers: list[Container]) -> Iterator[None]:
+        """Take containers off the books while what they are charged to changes."""
+        for container in containers:
+            self.discharge(container)
+        yield
+        for container in containers:
+            self.charge(container)
 
     def charge_master(self, app: Application, charge: tuple[Share, Resources] | None) -> None:
         """A master counts from its application's activation, before its container exists."""

@@ -12,18 +12,13 @@ from yarnkube.core.allocation import Pass
 from yarnkube.core.applications import Action, Application, Ask, Blacklist, Container, Decision, Locality, Want
 from yarnkube.core.books import Books
 from yarnkube.core.config import LabelConfig, Policy, QueueConfig
-from yarnkube.core.nodes import Node, NodeInfo
-from yarnkube.core.partitions import Partition
+from yarnkube.core.fleet import Fleet
+from yarnkube.core.holdouts import Holdouts
 from yarnkube.core.pools import Shape
 from yarnkube.core.preemption import Preemptor
 from yarnkube.core.queues import Queue
 from yarnkube.core.reservations import Reservations
 from yarnkube.core.resources import Resources
-
-# Other schedulers' pods change a partition's size all the time. Shares follow at once if it has drifted by this
-# part, and otherwise within these seconds.
-DRIFT = 0.01
-DRIFT_SECONDS = 1.0
 
 
 class Scheduler:
@@ -32,9 +27,9 @@ class Scheduler:
         self.activation = Activation(books)
         self.reservations = Reservations(books)
         self.preemptor = Preemptor(books, self.reservations)
+        self.fleet = Fleet(books, self.reservations)
+        self._holdouts = Holdouts(books)
         self._configuration: object = None
-        self._stale: set[Partition] = set()  # Their shares are to be worked out again.
-        self._drifting: set[Partition] = set()
 
     def schedule(self, now: float, limit: int = sys.maxsize) -> list[Decision]:
         """Decide all that can be decided by `now`, but start little more than `limit` containers.
@@ -48,7 +43,7 @@ class Scheduler:
         if books.unsettled and limit > 0:
             self.activation.run()
             books.demand.follow_rules()
-            if Pass(books, self.reservations).run(limit):
+            if Pass(books, self.reservations, self._holdouts).run(limit):
                 self.preemptor.after_pass()
             else:
                 books.unsettled = True
@@ -58,12 +53,12 @@ class Scheduler:
 
     def apportion(self) -> None:
         """Work out guarantees and maxima, if the nodes or the tree have changed."""
-        books = self.books
+        books, stale = self.books, self.fleet.resized
         if books.tree.changed:
             books.tree.changed = False
-            self._stale.update(books.topology.partitions.values())
-        while self._stale:
-            capacities.apportion(books.tree.root, self._stale.pop(), books.policy)
+            stale.update(books.topology.partitions.values())
+        while stale:
+            capacities.apportion(books.tree.root, stale.pop(), books.policy)
             books.unsettled = True
 
     def why(self, ask: Ask) -> reasons.Reason | None:
@@ -79,7 +74,7 @@ class Scheduler:
 
     def configure(self, policy: Policy, labels: Sequence[LabelConfig], queues: Mapping[str, QueueConfig]) -> None:
         """`labels` come oldest first, and `queues` are a valid tree."""
-        books, topology = self.books, self.books.topology
+        books = self.books
         configuration = policy, list(labels), dict(queues)
         if configuration == self._configuration:
             return
@@ -90,100 +85,8 @@ class Scheduler:
         self.reservations.drop(self.reservations.all())
         books.policy = policy
         books.tree.configure(queues)
-        was_lent = {partition for partition in topology.partitions.values() if partition.is_lent}
-        topology.define(labels)
-        for node in list(topology.nodes.values()):
-            if self._partition_of(node.info) is not node.partition:
-                self._describe(node, node.info, node.present)
-            elif node.partition.is_lent != (node.partition in was_lent):
-                for container in list(node.containers):
-                    books.discharge(container)
-                    books.charge(container)
+        self.fleet.define(labels)
         books.demand.relist(listed)
-
-    # Nodes.
-
-    def put_node(self, info: NodeInfo) -> None:
-        node = self.books.topology.node(info.name)
-        if info != node.info or not node.present:
-            self._describe(node, info, present=True)
-
-    def remove_node(self, name: str) -> None:
-        """Its containers stay charged until they are released."""
-        if node := self.books.topology.nodes.get(name):
-            self._describe(
-                node, NodeInfo(name, labels=node.info.labels, own_label=node.info.own_label, closed="gone"), False
-            )
-
-    def set_outside(self, name: str, taken: Resources, count: int) -> None:
-        """What other schedulers' pods take of a node, and how many they are."""
-        books, node = self.books, self.books.topology.node(name)
-        if count < node.outside_count or not node.outside.within(taken):
-            books.room_on(node)
-        books.topology.count(node, -1)
-        node.set_outside(taken, count)
-        books.topology.count(node, 1)
-        node.partition.touch(node)
-        self._follow_drift(node.partition)
-        self._forget_if_gone(node)
-
-    def _follow_drift(self, partition: Partition) -> None:
-        apportioned = self.books.tree.root.share(partition).guarantee
-        if any(abs(amount - apportioned[name]) > DRIFT * amount for name, amount in partition.total.items()):
-            self._stale.add(partition)
-        elif partition not in self._drifting:
-            self._drifting.add(partition)
-            self.books.timers.after(DRIFT_SECONDS, partial(self._catch_up, partition))
-
-    def _catch_up(self, partition: Partition) -> None:
-        self._drifting.remove(partition)
-        self._stale.add(partition)
-
-    def _partition_of(self, info: NodeInfo) -> Partition:
-        topology = self.books.topology
-        return topology.partition(topology.label_of(info, self.books.policy.accept_unknown_node_labels))
-
-    @contextmanager
-    def _recharged(self, containers: list[Container]) -> Iterator[None]:
-        """Take containers off the books while what they are charged to changes."""
-        for container in containers:
-            self.books.discharge(container)
-        yield
-        for container in containers:
-            self.books.charge(container)
-
-    def _describe(self, node: Node, info: NodeInfo, present: bool) -> None:
-        """Usage follows a node into its new partition; nothing is killed."""
-        books, topology = self.books, self.books.topology
-        partition = self._partition_of(info)
-        self.reservations.drop(self.reservations.on(node))
-        topology.count(node, -1)
-        if node.present:
-            topology.directory.remove(node)
-        if partition is not node.partition:
-            with self._recharged(list(node.containers)):
-                self._leave_partition(node)
-                node.partition = partition
-        topology.size += present - node.present
-        node.describe(info)
-        node.present = present
-        partition.touch(node)
-        node.described = partition.tick
-        if present:
-            topology.directory.add(node)
-        topology.count(node, 1)
-        books.tree.changed = True
-        books.demand.wake(books.demand.parked)
-        self._forget_if_gone(node)
-
-    def _leave_partition(self, node: Node) -> None:
-        node.partition.nodes.pop(node, None)
-        self.books.demand.pools.forget(node)
-
-    def _forget_if_gone(self, node: Node) -> None:
-        if not (node.present or node.containers or node.outside_count):
-            self._leave_partition(node)
-            del self.books.topology.nodes[node.name]
 
     # Applications. The checks in `submission` come first.
 
@@ -233,7 +136,7 @@ class Scheduler:
 
     def move(self, app: Application, queue: Queue) -> None:
         """Usage moves with it, and no container restarts."""
-        with self._replanned(app), self._recharged(app.containers()):
+        with self._replanned(app), self.books.recharged(app.containers()):
             self._leave(app)
             app.queue = queue
             self._join(app)
@@ -353,7 +256,7 @@ class Scheduler:
             container.node, container.size, container.locality = books.topology.node(node), size, locality
             books.charge(container)
             books.room_on(left)
-            self._forget_if_gone(left)
+            self.fleet.forget_if_gone(left)
 
     def stop(self, container: Container, reason: str) -> None:
         if not container.stopping:
@@ -364,7 +267,7 @@ class Scheduler:
         self.drop_variant(container.ask, container.index)
         self.books.strike(container)
         self.books.room_on(container.node)
-        self._forget_if_gone(container.node)
+        self.fleet.forget_if_gone(container.node)
         self._forget_if_done(container.ask.app)
 
     def reconsider(self, ask: Ask) -> None:

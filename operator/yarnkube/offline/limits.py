@@ -76,7 +76,9 @@ def _whatever_the_size(setup: Setup, partitions: set[str]) -> Iterator[Limits]:
     rounds = []
     for size in (VAST, 2 * VAST):
         for name in partitions:
-            scheduler.put_node(NodeInfo(f"all of {name}", Resources.of(dict.fromkeys(resources, size)), own_label=name))
+            scheduler.fleet.put(
+                NodeInfo(f"all of {name}", Resources.of(dict.fromkeys(resources, size)), own_label=name)
+            )
         scheduler.apportion()
         rounds.append([(share, sizes) for share, sizes in _sizes(scheduler) if share.partition.name in partitions])
     for (share, small), (_, large) in zip(*rounds, strict=True):

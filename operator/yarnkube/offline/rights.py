@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from yarnkube.core import lifecycle, placement, submission
+from yarnkube.core import placement, plans, submission
 from yarnkube.core.acl import EVERYBODY, Acl, Identity
 from yarnkube.core.books import Books
 from yarnkube.core.errors import Refusal
-from yarnkube.core.lifecycle import Plan
+from yarnkube.core.plans import Plan
 from yarnkube.core.queues import Queue
 
 
@@ -45,7 +45,7 @@ def landing(books: Books, caller: Identity, plan: Plan) -> Landing:
     else:
         rule = "it names that queue" if plan.queue else "it names no queue, and no placement rule places it"
     try:
-        return Landing(queue.path, rule, priority=lifecycle.vet(books, plan, caller).priority)
+        return Landing(queue.path, rule, priority=plans.vet(books, plan, caller).priority)
     except Refusal as refusal:
         return Landing(queue.path, rule, str(refusal))
 

@@ -49,7 +49,7 @@ class Setup:
         scheduler.configure(self.settings.policy(), labels, configs)
         for node in self.nodes:
             label = scheduler.books.topology.label_of(node, self.settings.accept_unknown_node_labels)
-            scheduler.put_node(self._with_vcores(node, label))
+            scheduler.fleet.put(self._with_vcores(node, label))
         scheduler.apportion()
         return scheduler, [self.queues[path].place.says(problem) for path, problem in problems.items()]
 

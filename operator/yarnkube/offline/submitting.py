@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from yarnkube.core import lifecycle
+from yarnkube.core import plans
 from yarnkube.core.acl import Identity
 from yarnkube.core.books import Books
-from yarnkube.core.lifecycle import Plan, Terms
+from yarnkube.core.plans import Plan, Terms
 
 UNNAMED = Identity("somebody")
 
@@ -13,10 +13,10 @@ UNNAMED = Identity("somebody")
 def vet(books: Books, plan: Plan, owner: Identity | None) -> Terms:
     """Every check but, if there is no owner, the ACLs."""
     if owner:
-        return lifecycle.vet(books, plan, owner)
+        return plans.vet(books, plan, owner)
     policy = books.policy
     books.policy = replace(policy, acl_enable=False)
     try:
-        return lifecycle.vet(books, plan, UNNAMED)
+        return plans.vet(books, plan, UNNAMED)
     finally:
         books.policy = policy

@@ -20,7 +20,8 @@ from yarnkube.cluster.pods import Pod
 from yarnkube.controllers.namespaces import Namespaces
 from yarnkube.controllers.replica import OTHER_PODS
 from yarnkube.core.acl import Identity
-from yarnkube.core.lifecycle import Plan, Run, State, vet
+from yarnkube.core.lifecycle import Run, State
+from yarnkube.core.plans import Plan, vet
 from yarnkube.core.queue_edits import IMPLICIT_TREE
 from yarnkube.core.reasons import Reason
 from yarnkube.core.scheduler import Scheduler
