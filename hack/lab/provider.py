@@ -24,6 +24,7 @@ from lab.paths import KUBERNETES_BIN, PYTHON_BIN
 RELEASE = "yarnkube"
 NAMESPACE = "yarnkube-system"
 PROVIDER_FILE = "provider"
+RACKS = ("rack-a", "rack-b")
 INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 T = TypeVar("T")
@@ -124,6 +125,11 @@ class CommandError(LabError):
     def __init__(self, argv: Sequence[str], output: str) -> None:
         super().__init__(f"`{shlex.join(argv)}` failed: {output.strip()}")
         self.output = output.strip()
+
+
+def racks_of_nodes(count: int) -> dict[str, str]:
+    """By the name of each of a new cluster's nodes."""
+    return {f"node-{index + 1}": RACKS[index * len(RACKS) // count] for index in range(count)}
 
 
 def wait_for(what: str, probe: Callable[[], T | None], seconds: float = 120) -> T:

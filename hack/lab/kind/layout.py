@@ -2,12 +2,12 @@
 
 import json
 
+from lab.provider import racks_of_nodes
 from lab.simulated.control_plane import LOOPBACK
 from yarnkube.api.names import RACK
 from yarnkube.cluster.client import Json
 
 CONTROL_PLANE = "control-plane"
-RACKS = ("rack-a", "rack-b")
 WEB_NODE_PORT = 30088
 
 # On a busy machine a lone controller manager or scheduler can miss its lease and exit; nor is this data worth a sync.
@@ -30,10 +30,10 @@ def configuration(workers: int, api_port: int, web_port: int) -> Json:
     others = [
         {
             "role": "worker",
-            "labels": {RACK: RACKS[index * len(RACKS) // workers]},
+            "labels": {RACK: rack},
             "kubeadmConfigPatches": [_named("JoinConfiguration", name)],
         }
-        for index, name in enumerate(worker_names(workers))
+        for name, rack in racks_of_nodes(workers).items()
     ]
     return {
         "apiVersion": "kind.x-k8s.io/v1alpha4",
@@ -42,10 +42,6 @@ def configuration(workers: int, api_port: int, web_port: int) -> Json:
         "kubeadmConfigPatches": [json.dumps({"kind": "KubeletConfiguration", "podPidsLimit": POD_PIDS_LIMIT})],
         "nodes": [control_plane, *others],
     }
-
-
-def worker_names(workers: int) -> list[str]:
-    return [f"node-{number}" for number in range(1, workers + 1)]
 
 
 def container(cluster: str, node: str) -> str:

@@ -17,7 +17,7 @@ from lab.kind import images, layout
 from lab.kind.offline import builds, engine
 from lab.kubectl import Kubectl
 from lab.paths import CHART, TOOLS
-from lab.provider import NAMESPACE, RELEASE, Cluster, LabError, Options, wait_for
+from lab.provider import NAMESPACE, RELEASE, Cluster, LabError, Options, racks_of_nodes, wait_for
 from lab.simulated.control_plane import LOOPBACK, Ports, answers
 
 KIND = TOOLS / "kind"
@@ -56,7 +56,7 @@ class KindCluster(Cluster):
 
     @property
     def workers(self) -> list[str]:
-        return layout.worker_names(len(json.loads(self._configuration.read_text())["nodes"]) - 1)
+        return list(racks_of_nodes(len(json.loads(self._configuration.read_text())["nodes"]) - 1))
 
     def environment(self) -> dict[str, str]:
         environment = super().environment() | {"KIND_CLUSTER_NAME": self.name, "KIND_EXPERIMENTAL_PROVIDER": "docker"}

@@ -9,14 +9,12 @@ from pathlib import Path
 
 from lab.kubectl import Kubectl
 from lab.paths import CHART, PYTHON_BIN, ROOT
-from lab.provider import NAMESPACE, RELEASE, Cluster, Options, wait_for
+from lab.provider import NAMESPACE, RELEASE, Cluster, Options, racks_of_nodes, wait_for
 from lab.simulated import nodes
 from lab.simulated.control_plane import LOOPBACK, ControlPlane, answers
 from lab.simulated.services import Service
 from yarnkube.api.names import API_VERSION
 from yarnkube.cluster.client import Json
-
-RACKS = ("rack-a", "rack-b")
 
 
 class SimulatedCluster(Cluster):
@@ -131,9 +129,7 @@ class SimulatedCluster(Cluster):
             self.operator.start()
         self._await_service_account("default")
         if options.nodes:
-            self.add_nodes(
-                [nodes.node(f"node-{n + 1}", rack=RACKS[n * len(RACKS) // options.nodes]) for n in range(options.nodes)]
-            )
+            self.add_nodes([nodes.node(name, rack=rack) for name, rack in racks_of_nodes(options.nodes).items()])
         if self._with_operator:
             self.start_operator()
 
