@@ -15,7 +15,6 @@ class Promises:
         self._store = world.store
         self.succeeded = set()  # The containers that really did.
         self._recorded = set()
-        self._doomed = set()
 
     def check(self, plural, before, after):
         if plural == "pods" and after:

@@ -58,6 +58,16 @@ def test_nodes(cluster, kubectl, yarn):
     assert result.stderr == ""
     assert "Could not find the node report" in yarn("node", "-status", "c")
 
+    kubectl("cordon", "a")
+    kubectl("uncordon", "b")
+
+    def only_the_open_node_has_room():
+        screen = yarn("top").splitlines()
+        assert "1 active, 0 unhealthy, 1 decommissioning" in screen[1]
+        assert screen[3] == "Queue(s) Mem(GB): 16 available, 2 allocated"
+
+    eventually(only_the_open_node_has_room)
+
 
 def test_labels_are_added_assigned_and_removed(cluster, kubectl, yarn, user):
     cluster.add_nodes([*nodes(3), node("own", labels={names.NODE_LABEL: "ssd"})])
