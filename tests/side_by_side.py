@@ -1,7 +1,7 @@
 """How pytest-xdist's workers share out the tests, and the machine.
 
-The kind suite is the longest, so it goes first, to one worker. The others take a file at a time, the slow suite first.
-A test that measures CPU time comes last of all, and waits until every other worker has finished.
+One worker takes the whole kind suite, and the others a file at a time. The slow suites go first, so that the workers
+finish together. A test that measures CPU time asks for `quiet_machine`: it waits until every other worker has finished.
 """
 
 import fcntl
@@ -10,22 +10,18 @@ import os
 import pytest
 
 KIND = "tests/kind/"
-CLUSTER = "tests/cluster/"
+SLOW_SUITES = (KIND, "tests/faults/", "tests/cluster/")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     def turn(item):
-        return not item.nodeid.startswith(KIND), not item.nodeid.startswith(CLUSTER), _needs_quiet(item)
+        return [not item.nodeid.startswith(suite) for suite in SLOW_SUITES], "quiet_machine" in item.fixturenames
 
     items.sort(key=turn)
     for item in items:
         file = item.nodeid.partition("::")[0]
         item.add_marker(pytest.mark.xdist_group(KIND if file.startswith(KIND) else file))
-
-
-def _needs_quiet(item):
-    return "quiet_machine" in item.fixturenames
 
 
 @pytest.fixture(scope="session", autouse=True)
