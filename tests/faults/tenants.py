@@ -57,6 +57,7 @@ class Tenants:
         deeds = {
             self.submit: 5,
             self._make_plain_pods: 2,
+            self._restart_plain_pods: 1,
             self._edit_application: 3,
             self._delete_application: 1,
             self._delete_pod: 3,
@@ -135,6 +136,14 @@ class Tenants:
                 self._template(user, queue, pick.randint(1, 2), ""), {"metadata": {"name": name, "annotations": stamps}}
             )
             self._store.create("pods", merged(pod, {"spec": {"schedulerName": names.SCHEDULER}}))
+
+    def _restart_plain_pods(self):
+        """Their records are killed, and new pods take their names before the operator has deleted the old ones."""
+        for name, application in list(self._store.objects["yarnapplications"].items()):
+            if "workload" in application["spec"]:
+                self._stoppable.add(name)
+                self._store.patch("yarnapplications", name, {"spec": {"kill": True}})
+        self._make_plain_pods()
 
     def _edit_application(self):
         if not (application := self._any("yarnapplications")):
