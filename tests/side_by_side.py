@@ -9,6 +9,9 @@ import os
 
 import pytest
 
+from lab.cluster import cluster_in
+from lab.simulated.services import Service
+
 KIND = "tests/kind/"
 SLOW_SUITES = (KIND, "tests/faults/", "tests/cluster/")
 
@@ -22,6 +25,16 @@ def pytest_collection_modifyitems(items):
     for item in items:
         file = item.nodeid.partition("::")[0]
         item.add_marker(pytest.mark.xdist_group(KIND if file.startswith(KIND) else file))
+
+
+def pytest_unconfigure(config):
+    """A worker that has crashed, or that xdist has killed on its way out, has not removed its clusters."""
+    if config.pluginmanager.has_plugin("dsession"):
+        workers = config._tmp_path_factory.getbasetemp()
+        for cluster in filter(None, map(cluster_in, [*workers.glob("*/*/"), *workers.glob("*/*/*/")])):
+            cluster.down()
+        for record in workers.glob("*/*/*.group"):
+            Service(record.parent, record.stem).stop()
 
 
 @pytest.fixture(scope="session", autouse=True)
