@@ -63,6 +63,7 @@ class Pass:
                 root, invited = self._books.tree.root.share(partition), demand.invited(roomier, partition, borrowing)
                 if not ((root.wanting[borrowing] or invited) and pools.have_room(partition)):
                     continue
+                self._books.unsettled |= borrowing and bool(invited)  # They have missed their own partition's turn.
                 self._books.passes += 1
                 self._number, self._skipped, self._turned_away = self._books.passes, [], []
                 for pool in self._serve(root, borrowing, invited):
@@ -213,7 +214,8 @@ class Pass:
     def _start(self, containers: list[Container]) -> None:
         for container in containers:
             self._granted += 1
-            if any(share.limits_a_user for share in container.ask.app.queue.shares.values()):
+            affected = *container.ask.app.queue.shares.values(), *container.share.lineage
+            if any(share.limits_a_user for share in affected):
                 self._books.unsettled = True  # With this user's demand met, the others' limit may have risen.
             container.ask.overtaken_since = None
             self._books.decisions.append(Decision(Action.START, container))

@@ -37,6 +37,8 @@ class Books:
         size, locality = ask.pools[0].size, want.locality(node)
         if locality is Locality.NODE_LOCAL:
             ask.delayed_since = None
+            if ask in self.demand.parked:  # It has redeemed a reservation, and must begin to wait again.
+                self.demand.wake([ask])
         has_rules = ask.home or ask.pools[0].fit
         container = self.enter(ask.home or ask, want, self.demand.take(ask, want), node, size, locality)
         container.granted_at = self.timers.now
@@ -162,6 +164,8 @@ class Books:
             for above in share.lineage:
                 above.used.add(size, sign)
                 above.standing = None
+                if above is not share and above.queue.applications:  # A former leaf's user limit counts all below it.
+                    above.queue.stir()
             used = app.user.used
             if share.partition not in used:
                 used[share.partition] = Tally()

@@ -184,8 +184,7 @@ class Demand:
             self._enter_lanes(ask)
 
     def room_on(self, node: Node) -> None:
-        if self.parked:
-            self.roomier.add(node)
+        self.roomier.add(node)
 
     def invited(self, nodes: Iterable[Node], partition: Partition, borrowing: bool) -> list[Ask]:
         """The parked asks that want one of the nodes. Waking them all would cost far more than one slot is worth."""

@@ -63,6 +63,7 @@ class Fleet:
     def forget_if_gone(self, node: Node) -> None:
         if not (node.present or node.containers or node.outside_count):
             self._leave_partition(node)
+            self._books.demand.roomier.discard(node)
             del self._books.topology.nodes[node.name]
 
     def _follow_drift(self, partition: Partition) -> None:
