@@ -1,5 +1,5 @@
 {{- /* Mistakes that the values schema cannot put into words. Each would otherwise leave the operator not ready. */}}
-{{- if regexMatch "[:@][^/]*$" (trimSuffix "@sha256" .Values.image.repository) }}
+{{- if and (regexMatch "[:@][^/]*$" .Values.image.repository) (not (hasSuffix "@sha256" .Values.image.repository)) }}
 {{- fail (printf "image.repository is %q, which has a tag: give that in image.tag" .Values.image.repository) }}
 {{- end }}
 {{- with .Values.scheduler }}

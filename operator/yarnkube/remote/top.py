@@ -71,10 +71,12 @@ async def snapshot(caller: Caller, chosen: Filter) -> Report:
 async def _nodes_and_room(caller: Caller, live: list[Application]) -> tuple[Counter[str], Resources]:
     """The applications' statuses say what is taken, so only closed nodes' pods need listing."""
     states, free = Counter[str](), NOTHING - sum((each.held for each in live), NOTHING)
+    keys = {each.pod_key for each in live}
     for name, machine in (await nodes.survey(caller)).machines.items():
         pods = await nodes.containers(caller, name) if machine.info.closed else []
         states[node_state(machine.body, len(pods)).value] += 1
-        free += nodes.size(pods) if machine.info.closed else machine.info.capacity
+        subtracted = [pod for pod in pods if applications.key_of(pod) in keys]
+        free += nodes.size(subtracted) if machine.info.closed else machine.info.capacity
     return states, free
 
 
