@@ -1,7 +1,10 @@
 """Figures for the docs."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from pathlib import Path
+
+MARKERS = "os*Dv^"
 
 
 def scatter(path: Path, title: str, x: str, y: str, series: Mapping[str, Sequence[tuple[float, float]]]) -> None:
@@ -9,7 +12,7 @@ def scatter(path: Path, title: str, x: str, y: str, series: Mapping[str, Sequenc
 
     figure = Figure(figsize=(7, 4.6), layout="constrained")
     axes = figure.subplots()
-    for (name, points), marker in zip(series.items(), "os*D^", strict=True):
+    for (name, points), marker in zip(series.items(), cycle(MARKERS), strict=False):
         axes.scatter([each[0] for each in points], [each[1] for each in points], s=70, marker=marker, label=name)
     axes.set(title=title, xlabel=x, ylabel=y, ylim=(0, None))
     axes.grid(alpha=0.3)

@@ -23,7 +23,7 @@ from yarnkube.cluster.client import Client, Json
 
 LARGE = Workload(applications=10_000, containers=10, nodes=5000)
 IDLE_SECONDS = 120
-SETTLE_SECONDS = 45  # For the statuses to have had their round.
+SETTLE_SECONDS = 100  # For the statuses to have had their last rounds.
 REST_SECONDS = 2  # Between requests, which share one budget of the operator's time.
 PATIENCE_SECONDS = 1800
 PROBE_SECONDS = 0.25

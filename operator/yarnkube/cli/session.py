@@ -34,10 +34,13 @@ class Session:
         # Imported here so that `--help` starts quickly.
         import asyncio
 
+        from yarnkube.controllers import collecting
         from yarnkube.remote.login import Login, connect
 
         if self.as_groups and not self.as_user:
             raise click.UsageError("--as-group needs --as.")
+
+        collecting.tolerate_bursts()  # Such as a list of 100,000 pods.
 
         async def connected() -> T:
             login = Login(self.kubeconfig, self.context, self.namespace, self.as_user, self.as_groups)

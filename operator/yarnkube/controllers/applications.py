@@ -29,6 +29,7 @@ from yarnkube.core.scheduler import Scheduler
 # Another replica may have admitted it on the strength of a Queue that this one is about to see.
 PATIENCE_SECONDS = 2
 MOST_EXPIRING = 100
+RECORDS_A_LOOK = 1000
 TTL = "ttlSecondsAfterFinished"
 
 
@@ -46,6 +47,7 @@ class Applications:
         self._statuses = statuses
         self._ids: Iterator[str] = iter(())
         self._workloads: Workloads | None = None  # Set on the leader.
+        self._looks_to_skip = 0
 
     def body(self, key: Key) -> Json | None:
         return self.bodies[self._uids[key]] if key in self._uids else None
@@ -105,10 +107,16 @@ class Applications:
                     self._statuses.report(record)
 
     def expire(self) -> None:
+        """Call every few seconds. Among many records, a look that finds nothing is not soon repeated."""
+        if self._looks_to_skip:
+            self._looks_to_skip -= 1
+            return
         default = self._configuration.settings.ttl_seconds_after_finished
         due = ((record, default) for record in self.records.values() if _has_expired(record, default))
         surplus = () if default is None else ((record, 0) for record in self._surplus())
-        for record, seconds in islice(chain(due, surplus), MOST_EXPIRING):
+        found = list(islice(chain(due, surplus), MOST_EXPIRING))
+        self._looks_to_skip = 0 if found else len(self.records) // RECORDS_A_LOOK
+        for record, seconds in found:
             if self._writer.backlog < MOST_EXPIRING:
                 self._writer.submit(partial(self._expire, record, seconds))
 

@@ -8,7 +8,6 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
-from itertools import count
 
 from yarnkube.api import names
 from yarnkube.cluster.client import JSON, METADATA_LIST, ApiError, Client, Json
@@ -17,7 +16,9 @@ from yarnkube.cluster.recount import Drift
 log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 5
-THOROUGH = 12  # Every so many checks compare each version, not just the count.
+# Every so many checks compare each version, not just the count. That is costly, so many objects make it rarer.
+THOROUGH = 12
+OBJECTS_A_CHECK = 200
 RETRY_SECONDS = 1
 
 Key = tuple[str, str]
@@ -53,12 +54,14 @@ class Mirror:
 
     async def run(self) -> None:
         await self.catch_up()
-        for check in count(1):
+        checks = 0
+        while True:
             await asyncio.sleep(CHECK_SECONDS)
+            checks = (checks + 1) % max(THOROUGH, len(self._known) // OBJECTS_A_CHECK)
             try:
                 if any(self._is_news(key, version) for key, (_, version) in self._behind.items()):
                     await self._list(JSON)  # kopf's watch may be dead.
-                elif check % THOROUGH == 0 or await self._count() != len(self._known):
+                elif not checks or await self._count() != len(self._known):
                     await self._list(METADATA_LIST)
             except ApiError as error:
                 log.warning("Checking %s failed, and will be tried again: %s", self.plural, error)
